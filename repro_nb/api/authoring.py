@@ -161,6 +161,7 @@ def _apply(repair: Repair, runner: Runner) -> Outcome:
         passed=repair.status == "applied" and not now.needs_check,
         findings=attempt.findings if attempt else [],
         traceback=briefs.traceback(attempt.execution.failure if attempt else None),
+        printed=briefs.printed(folder.executed(attempt)) if attempt else "",
         declared={each.parameter.name: each.offers[0] for each in repair.patch.declared},
         open_units=list(now.open_slots),
         next_step=next_step(now),

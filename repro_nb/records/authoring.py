@@ -180,6 +180,8 @@ class Outcome(BaseModel):
     """It is applied, and the notebook's authored code passed its checks."""
     findings: list[Finding] = []
     traceback: str = ""
+    printed: str = ""
+    """The end of what the method's cells and its check printed."""
     declared: dict[str, Decision] = {}
     """The unit's new parameters, with the values that they got."""
     open_units: list[Slot]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from nbformat import NotebookNode
+
 from repro_nb.execution.datasets import fetch_data
 from repro_nb.knowledge import retrieval
 from repro_nb.knowledge.general import known_values
@@ -98,6 +100,13 @@ def traceback(failure: Failure | None) -> str:
     """Without temporary paths, which would make the same question differ between runs."""
     text = failure.traceback[-TRACEBACK_CHARACTERS:] if failure else ""
     return re.sub(r"\S*ipykernel_\d+\S*?\.py", "<cell>", text)
+
+
+def printed(executed: NotebookNode) -> str:
+    """By the method alone: the data and evaluation units run beside the test targets."""
+    cells = (cell for cell in executed.cells if cell.id.startswith("model-"))
+    outputs = (each for cell in cells for each in cell.get("outputs", ()))
+    return "".join(each.get("text", "") for each in outputs)[-TRACEBACK_CHARACTERS:]
 
 
 def excerpts(now: Standing, slot: Slot, room: int = PASSAGE_CHARACTERS) -> list[Excerpt]:

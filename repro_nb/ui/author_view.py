@@ -72,6 +72,7 @@ def _outcome(outcome: Outcome) -> list[tuple[str, str]]:
         ("Outcome", state if outcome.applied else "It is not applied yet."),
         ("New decisions", _lines(declared)),
         ("Findings", _findings(outcome.findings)),
+        ("Printed", outcome.printed),
         ("Traceback", outcome.traceback),
         ("Next", outcome.next_step),
     ]

@@ -12,6 +12,8 @@ from support_runs import editing, write_paper
 
 import repro_nb
 
+PRINTS = "\nprint('beside the test targets')\n"
+
 
 def server(place, *options):
     arguments = ["-c", "from repro_nb.ui.cli import main; main()", "mcp", *map(str, options)]
@@ -54,10 +56,13 @@ def test_an_agent_takes_a_paper_from_a_bug_to_a_verdict_that_later_runs_reuse(tm
             at = {"folder": loaded["folder"]}
             assert "points.csv" in (await call("open_units", **at))["brief"]["files"]
             for unit in (DATA, EVALUATION):
-                assert (await call("submit_unit", **at, **unit))["passed"]
+                outcome = await call("submit_unit", **at, **unit | {"code": unit["code"] + PRINTS})
+                assert (outcome["passed"], outcome["printed"]) == (True, "")
 
             buggy = METHOD | {"code": METHOD["code"].replace("argmin", "argmax")}
-            assert not (await call("submit_unit", **at, **buggy))["passed"]
+            buggy["check"] = f"print('means:', 2 + 3)\n{METHOD['check']}"
+            outcome = await call("submit_unit", **at, **buggy)
+            assert (outcome["passed"], outcome["printed"]) == (False, "means: 5\n")
             assert "was fixed" in await call.refusal(
                 "submit_unit", **at, code=buggy["code"], check="assert nearest"
             )
