@@ -59,7 +59,8 @@ def take(graph: Graph, path: Path) -> Taken:
     store, taken, library = _parse(path), Taken(), Library(graph)
     if not (sources := _sources(store)):
         raise ReproError(
-            f"{path.name} has no paper with a source. Give what `repro kg export` wrote."
+            f"{path.name} has no paper with a source. Give what `repro kg export` wrote after a"
+            " `repro run` or `repro kg add`."
         )
     if faults := violations(store):
         more = f", and {len(faults) - 1} more" * (len(faults) > 1)
