@@ -67,7 +67,11 @@ def test_an_attempt_against_bare_papermill(mirror, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["dense", "sparse"])
-def test_gcn_against_pytorch_geometric(mirror, tmp_path, form):
+def test_gcn_against_pytorch_geometric(mirror, tmp_path, monkeypatch, form):
+    if not hasattr(
+        torch.jit, "script"
+    ):  # Their pooling layers call it on import; GCNConv does not.
+        monkeypatch.setattr(torch.jit, "script", lambda plain: plain, raising=False)
     layers = pytest.importorskip("torch_geometric.nn")
     run = cells_of(repro_nb.load("1609.02907", dataset="Cora", dir=tmp_path, set={"patience": 0}))
     x = torch.tensor(run.data.features.toarray(), dtype=torch.float32)
