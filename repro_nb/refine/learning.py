@@ -14,7 +14,7 @@ from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.plan import Decision
 from repro_nb.refine import effects, reporting, search
 from repro_nb.refine.folder import Folder
-from repro_nb.refine.standing import Standing
+from repro_nb.refine.standing import BY_AUTHOR, Standing
 
 _COMPARABLE = ("reproduced", "inconclusive", "better_than_paper", "not_reproduced")
 
@@ -114,8 +114,10 @@ def _basis(now: Standing, decision: Decision) -> str | None:
         return "stated" if decision.evidence.startswith("the paper") else None
     if decision.kind == "protocol":
         return "calibration" if "; confirmed by" in decision.evidence else None
-    if decision.source == "somatic" or search.KEPT in decision.evidence:
+    if decision.evidence.startswith(search.CHOSEN) or search.KEPT in decision.evidence:
         return "validation"
+    if decision.evidence.startswith(BY_AUTHOR):  # like the user's, it may follow a look
+        return None
     return "reproduced" if now.verdict == "reproduced" and decision.source != "default" else None
 
 

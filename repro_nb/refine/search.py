@@ -8,7 +8,8 @@ from repro_nb.records.paper import Value
 from repro_nb.records.plan import Decision, Plan
 
 LAST_ROUND = 2
-KEPT = "kept by the search in attempt"
+CHOSEN = "the search in attempt"
+KEPT = f"kept by {CHOSEN}"
 
 
 def space(plan: Plan, decisions: dict[str, Decision], round_: int) -> dict[str, list[Value]]:
@@ -54,7 +55,7 @@ def adoption(plan: Plan, decisions: dict[str, Decision], attempt: Attempt) -> Re
     trials = (attempt.event("search") or {})["trials"]
     score = statistics.fmean(run["validation"] for run in attempt.runs)
     result = f"validation {plan.target.metric} {score:.4g} over {len(attempt.runs)} seeds"
-    where = f"the search in attempt {attempt.number}"
+    where = f"{CHOSEN} {attempt.number}"
     edits, changes = [], []
     for name, value in winner(attempt).items():
         before = decisions[name]

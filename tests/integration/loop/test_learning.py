@@ -1,6 +1,9 @@
 """An unprepared paper's baseline is reproduced, and the graph keeps what the run showed."""
 
+from support_runs import decisions
+
 import repro_nb
+from repro_nb.api.authoring import propose
 from repro_nb.api.looking_up import query_frame
 from repro_nb.knowledge.shapes import violations
 from repro_nb.knowledge.store import Graph
@@ -54,3 +57,16 @@ def test_a_baseline_runs_beside_an_open_method_and_the_next_plan_starts_from_it(
     assert any("Earlier runs of this claim in your graph: 1" in each for each in again.notes)
     blind = repro_nb.load(paper, method="Logistic regression", dir=tmp_path / "blind", blind=True)
     assert {each.source for each in blind.decisions} == {"stated", "default"}
+
+
+def test_an_authors_guess_is_not_passed_on_as_validated(home, tmp_path):
+    paper, place = tmp_path / "paper.md", tmp_path / "run"
+    paper.write_text(PAPER, encoding="utf-8")
+    repro_nb.load(paper, method="Logistic regression", dir=place, set={"learning_rate": 0.01})
+    why = {"cause": "Batches are large.", "action": "Halve them"}
+    propose(place, why | {"decisions": {"micro_batches": 2}}, kernel="local")
+    assert repro_nb.run(place, kernel="local", seeds=3).verdict == "reproduced"
+    assert Folder(place).notebook().values()["micro_batches"] == 2
+
+    again = repro_nb.load(paper, method="Logistic regression", dir=tmp_path / "again")
+    assert decisions(again)["micro_batches"].value == 1
