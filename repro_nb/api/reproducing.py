@@ -105,7 +105,8 @@ def run(
         start = reporting.publish(folder)
         tell(Update(text=f"{start.title}: facts from {start.origin}."))
         tell(Update(text=f"Claim: {loading.describe(folder)}. Notebook: {start.notebook}"))
-        tell(Update(text=f"Kernel: {chosen.kind}. {chosen.reason}".strip()))
+        why = chosen.reason.removeprefix("Using the local kernel. ")
+        tell(Update(text=f"Kernel: {chosen.kind}. {why}".strip()))
         runner = Runner(folder, chosen, 1 if once else max_attempts, 60 * max_minutes, tell)
         runner.stop = stop or runner.stop
         declared = Catalogue(Graph()).requirements()

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import filelock
 
 from repro_nb.batching.cluster import Cluster
-from repro_nb.batching.summary import row_of
+from repro_nb.batching.summary import name_of, outcome, row_of
 from repro_nb.batching.workers import StoppedError, Worker
 from repro_nb.execution.gpus import indices
 from repro_nb.knowledge.library import digest
@@ -61,7 +61,7 @@ class Batch:
     interrupted: bool = False
 
     def __post_init__(self) -> None:
-        self.rows = [Row(paper=_shown(job), set=job.set) for job in self.jobs]
+        self.rows = [_first_row(job) for job in self.jobs]
         self._places = [self.out / "runs" / folder_name(job) for job in self.jobs]
         self._lock, self._done = threading.Lock(), 0
 
@@ -146,8 +146,8 @@ class Batch:
             with self._lock:
                 self._done += 1
             row = self._read(number, place)
-        gap = "" if row.gap_percent is None else f", gap {row.gap_percent:.2f}%"
-        self._say(number, f"{row.verdict or 'no verdict'}{gap}")
+        gap = "" if row.mean is None else f", gap {row.gap_percent:.2f}%"
+        self._say(number, f"{outcome(row)}{gap}")
 
     def _read(self, number: int, place: Path) -> Row:
         """The row changes in place, since a failure is recorded in it too."""
@@ -158,12 +158,19 @@ class Batch:
         return row
 
     def _say(self, number: int, text: str, *, transient: bool = False) -> None:
-        row = self.rows[number]
-        pinned = "".join(f", {name}={value}" for name, value in row.set.items())
-        name = f"{row.paper}, {row.claim}{pinned}" if row.claim else row.paper
+        name = name_of(self.rows[number])
         with self._lock:
             line = f"[{self._done}/{len(self.jobs)}] {name}: {text.strip()}"
             self.progress(Update(text=line, transient=transient))
+
+
+def _first_row(job: Job) -> Row:
+    """What the list says, so that a job that never loads can be told from the others."""
+    labels = [job.method, job.dataset, job.metric, *map("=".join, job.where.items())]
+    given = job.model_dump(include={"value", "spread", "tolerance"}, exclude_none=True)
+    by_hand = {name: str(value) for name, value in given.items()}
+    claim = ", ".join(filter(None, labels))
+    return Row(paper=_shown(job), claim=claim, set=job.set, by_hand=by_hand)
 
 
 def _shown(job: Job) -> str:

@@ -20,7 +20,9 @@ NO_RESULT = 100.0
 
 def row_of(folder: Folder) -> Row:
     report = reporting.report(folder)
-    result = report.results[0]
+    result, protocol = report.results[0], report.calibration
+    doubts = [f"The claim may be misread: {each}" for each in folder.plan.target.claim.doubts]
+    unconfirmed = [protocol.summary] if protocol and protocol.status == "uncalibrated" else []
     return Row(
         **result.model_dump(include={"reported", "mean", "std", "seeds", "gap_percent", "verdict"}),
         **report.model_dump(include={"stop_reason", "attempts", "test_looks", "explanation"}),
@@ -29,6 +31,8 @@ def row_of(folder: Folder) -> Row:
         success=report.success,
         minutes=round(report.seconds / 60, 2),
         marks=["deterministic"] * (result.std == 0),
+        tolerance=result.tolerance,
+        caveats=report.deviations + doubts + unconfirmed,
     )
 
 
@@ -60,8 +64,16 @@ def heading(figures: Figures) -> str:
     return f"{claims} claim{'s' * (claims != 1)} from {papers} paper{'s' * (papers != 1)}"
 
 
+def name_of(row: Row) -> str:
+    return ", ".join(filter(None, [row.paper, row.claim, *row.options]))
+
+
 def outcome(row: Row) -> str:
-    return "error" if row.error else row.verdict or "not_run"
+    if row.error:
+        return "error"
+    if row.stop_reason == "interrupted" and row.mean is None:
+        return "interrupted"
+    return row.verdict or "not_run"
 
 
 def write(summary: Summary) -> None:
@@ -85,8 +97,9 @@ def _csv(rows: list[Row]) -> str:
     writer = csv.writer(text)
     writer.writerow(Row.model_fields)
     for row in rows:
-        cells = dict(row) | {"marks": " ".join(row.marks)}
-        cells["set"] = " ".join(f"{name}={value}" for name, value in row.set.items())
+        cells = dict(row) | {"marks": " ".join(row.marks), "caveats": " ".join(row.caveats)}
+        for column, pairs in (("set", row.set), ("by_hand", row.by_hand)):
+            cells[column] = " ".join(f"{name}={value}" for name, value in pairs.items())
         # A spreadsheet would run a paper's text that begins like a formula.
         risky = {n for n, v in cells.items() if isinstance(v, str) and v.startswith(tuple("=+-@"))}
         writer.writerow(f"'{value}" if name in risky else value for name, value in cells.items())

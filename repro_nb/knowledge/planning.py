@@ -14,7 +14,16 @@ from repro_nb.knowledge.store import Row
 from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
 from repro_nb.records.paper import Claim, Paper, Statistic
-from repro_nb.records.plan import Baseline, Decision, Parameter, Part, Plan, Target, last_digit
+from repro_nb.records.plan import (
+    SET_BY_USER,
+    Baseline,
+    Decision,
+    Parameter,
+    Part,
+    Plan,
+    Target,
+    last_digit,
+)
 from repro_nb.records.protocol import VAGUE
 
 
@@ -201,7 +210,7 @@ def target_of(paper: Paper, claim: Claim, metric: Row, tolerance: float | None) 
         "the paper's printed spread": claim.spread or 0.0,
     }
     if tolerance is not None:
-        bases = {"set by you": tolerance}
+        bases = {SET_BY_USER: tolerance}
     basis = max(bases, key=bases.__getitem__)
     return Target(
         claim=claim,

@@ -141,6 +141,14 @@ def _by_hand(
     return read.model_copy(update=number), [note]
 
 
+def as_read(paper: Paper, claim: Claim) -> Claim | None:
+    """What the paper's table has for a claim whose number may have been given by hand."""
+    place = {"method", "dataset", "conditions", "table", "page"}
+    alike = (each for each in paper.claims if each.metric in (claim.metric, ""))
+    there = claim.model_dump(include=place)
+    return next((each for each in alike if each.model_dump(include=place) == there), None)
+
+
 def _aliases(name: str, rows: list[Row], *, variants: bool) -> set[str]:
     """With `variants`, two further names of one thing may differ, as `Net-small` and `Net-big`."""
     known = {row["name"] for row in rows if plain(row["label"]) == plain(name)}

@@ -9,6 +9,7 @@ from repro_nb.records.plan import Parameter
 from repro_nb.records.protocol import (
     BORROWED,
     FULL,
+    OF_THE_CLAIM,
     OWN_SPLIT,
     RANDOM,
     SEMI,
@@ -282,7 +283,7 @@ class _Choice:
             source = said.get((source.name, source.value), source)
         evidence = f"the paper, {place(source)}"
         if source in self.given:
-            evidence = f"a condition of the claim, {self.table}"
+            evidence = f"{OF_THE_CLAIM}, {self.table}"
         if name == "split" and (self.given or (apart and value != "public")):
             evidence += OWN_SPLIT
         self.result.settings[name] = (value, evidence, source.quote)

@@ -9,7 +9,7 @@ from repro_nb.knowledge.splits import choose_split
 from repro_nb.records.errors import ReproError
 from repro_nb.records.paper import Claim, Setting, Value
 from repro_nb.records.plan import Decision, Parameter
-from repro_nb.records.protocol import SEARCHED, SPLIT_NAMES, UNCLEAR
+from repro_nb.records.protocol import OF_THE_CLAIM, SEARCHED, SPLIT_NAMES, UNCLEAR
 
 __all__ = [
     "UNUSED",
@@ -75,7 +75,7 @@ def decide(
         if name in settled:
             continue
         if name in conditions.values:
-            evidence = f"a condition of the claim, {claim.table or 'as given'}"
+            evidence = f"{OF_THE_CLAIM}, {claim.table or 'as given'}"
             stated.add(parameter, conditions.values[name], evidence)
         elif parameter.from_claim:
             stated.obstacles.append(

@@ -134,7 +134,8 @@ def _dataset(plan: Plan) -> str:
 def _claim(plan: Plan) -> str:
     claim, target = plan.target.claim, plan.target
     facts = {"value": claim.value, "tolerance": target.tolerance, "scale": target.scale}
-    return literal("CLAIM", {**facts, "table": claim.table or "given by hand"})
+    table = claim.table if claim.table and target.as_read is None else target.source
+    return literal("CLAIM", {**facts, "table": table})
 
 
 _GENERATORS = {

@@ -49,6 +49,15 @@ class Row(BaseModel):
     field: str = ""
     marks: list[str] = []
     """`deterministic` where every seed agrees, and `saturated` at the metric's ceiling."""
+    tolerance: float | None = None
+    by_hand: dict[str, str] = {}
+    """The value, spread or tolerance that the list gave."""
+    caveats: list[str] = []
+    """Deviations, doubts about the claim, and a protocol that nothing confirms."""
+
+    @property
+    def options(self) -> list[str]:
+        return [f"{name}={value}" for name, value in (self.set | self.by_hand).items()]
 
 
 class Figures(BaseModel):

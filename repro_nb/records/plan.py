@@ -126,6 +126,10 @@ class Task(BaseModel):
     """No task's template fits, so the data and the evaluation are open as well as the method."""
 
 
+SET_BY_USER = "set by you"
+GIVEN_SPREAD = "the spread given by hand"
+
+
 class Target(BaseModel):
     """The claim under test, in the notebook's terms."""
 
@@ -140,6 +144,19 @@ class Target(BaseModel):
     """For the author of an evaluation: the unit that the metric is to have."""
     by_agent: bool = False
     """An MCP client gave the number, so the user has to approve it."""
+    as_read: str | None = None
+    """Where the number was given by hand: the one that was read instead, or empty if none was."""
+
+    @property
+    def source(self) -> str:
+        """Where the number is from. A table is never cited for one that was not read in it."""
+        claim = self.claim
+        place = f"{claim.table}, page {claim.page}" if claim.page else claim.table
+        if self.as_read:
+            return f"given by hand; {self.as_read} was read in {place}"
+        if not claim.table:
+            return "given by hand"
+        return place if self.as_read is None else f"given by hand for {place}"
 
 
 class Baseline(BaseModel):
@@ -196,6 +213,11 @@ class Plan(BaseModel):
                 f" Set one of: {', '.join(sorted(self.parameters))}."
             )
         return {name: self.parameters[name].accept(value) for name, value in values.items()}
+
+    def names_the_method(self, name: str) -> bool:
+        """One unit may serve two methods, which a protocol decision of its own tells apart."""
+        parameter = self.parameters[name]
+        return parameter.of_unit and parameter.kind == "protocol" and not self.task.general
 
     def stated(self, name: str) -> Decision | None:
         return next((each for each in self.offers[name] if each.source == "stated"), None)

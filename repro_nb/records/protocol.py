@@ -18,6 +18,9 @@ SEARCHED = "searched"
 """The paper reports the best of several values."""
 VAGUE = (UNCLEAR, BORROWED, SEARCHED)
 
+OF_THE_CLAIM = "a condition of the claim"
+"""How the evidence begins for a value that the claim's own labels or caption fix."""
+
 UNSTATED, SEVERAL = "unstated", "several"
 """A part of a split for which the paper gives no size, or a list of sizes."""
 

@@ -4,6 +4,7 @@ import statistics
 
 from repro_nb.knowledge.stated import UNUSED
 from repro_nb.records.history import Attempt
+from repro_nb.records.plan import GIVEN_SPREAD, SET_BY_USER
 from repro_nb.records.report import Result
 from repro_nb.refine import ledger, verdict
 from repro_nb.refine.standing import Standing
@@ -53,23 +54,31 @@ def _outcome(now: Standing, result: Result) -> str:
         if folder.looks:
             return "The notebook has changed since the last look at the test set. Run it again."
         return "`repro run` on this folder takes the notebook to a verdict."
-    ours = (
-        f"We get {result.mean:.4g} ± {result.std:.2g} over {result.seeds} seeds; the paper reports"
-        f" {claim.printed or claim.value}."
-    )
+    target, number = now.plan.target, claim.printed or claim.value
+    theirs, whose = f"the paper reports {number}", "The paper's value"
+    if target.as_read is not None:
+        theirs, whose = f"the claim is {number} ({target.source})", "That value"
+    ours = f"We get {result.mean:.4g} ± {result.std:.2g} over {result.seeds} seeds; {theirs}."
     if now.verdict not in _JUDGEMENTS:
         return f"{ours} The two cannot be compared. {' '.join(now.obstacles)}".strip()
+    by_hand = " (set by hand)" * (target.tolerance_basis in (SET_BY_USER, GIVEN_SPREAD))
     judgement = _JUDGEMENTS[now.verdict].format(
-        tolerance=f"{result.tolerance:.3g}", width=f"{result.half_width:.2g}"
+        tolerance=f"{result.tolerance:.3g}{by_hand}", width=f"{result.half_width:.2g}"
     )
     inside = "inside" if result.reported_within_runs else "outside"
     low, high = min(result.values), max(result.values)
-    single = f"The paper's value is {inside} the range of our single runs, {low:.4g} to {high:.4g}."
+    single = f"{whose} is {inside} the range of our single runs, {low:.4g} to {high:.4g}."
     if now.verdict == "better_than_paper":
         failed = [check.name for check in now.checks if not check.passed]
         outcome = f"failed: {', '.join(failed)}" if failed else "passed"
         single += f" The leak and protocol checks {outcome if now.checks else 'have not run'}."
-    return f"{ours} {judgement} {single}"
+    changed = [
+        f"{name} is {decision.value}, not {stated.value}"
+        for name, decision in now.decisions.items()
+        if (stated := now.plan.stated(name)) and stated.value != decision.value
+    ]
+    departure = f" The run departs from the paper: {'; '.join(changed)}." if changed else ""
+    return f"{ours} {judgement} {single}{departure}"
 
 
 def next_step(now: Standing) -> str:

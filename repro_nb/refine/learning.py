@@ -61,7 +61,8 @@ def earlier_looks(catalogue: Catalogue, paper: Paper, claim: Claim) -> list[str]
 
 
 def _run(catalogue: Catalogue, folder: Folder) -> tuple[URIRef, Document]:
-    now, report, claim = Standing(folder), reporting.report(folder), folder.plan.target.claim
+    now, report, target = Standing(folder), reporting.report(folder), folder.plan.target
+    claim = target.claim
     paper = catalogue.library.listing_of(folder.manifest.paper)
     first = [(each.started, each.execution.seconds) for each in folder.attempts[:1]]
     source = iri(f"source:{paper.key}-run-{digest(selection.label(claim), first)}")
@@ -78,9 +79,9 @@ def _run(catalogue: Catalogue, folder: Folder) -> tuple[URIRef, Document]:
         "rn:claim": selection.label(claim),
         "rn:method": folder.plan.model.name if folder.plan.model else claim.method,
         "rn:dataset": folder.plan.dataset.name,
-        "rn:metric": folder.plan.target.metric,
+        "rn:metric": target.metric,
         "rn:printed": claim.printed or str(claim.value),
-        "rn:at": claim.table or "given by hand",
+        "rn:at": claim.table if claim.table and target.as_read is None else target.source,
         "rn:verdict": report.verdict,
         "rn:mean": report.results[0].mean,
         "rn:gap": report.results[0].gap_percent,

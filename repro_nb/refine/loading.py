@@ -20,7 +20,7 @@ from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
 from repro_nb.records.history import Progress
 from repro_nb.records.paper import Claim, Paper
-from repro_nb.records.plan import Part, Plan
+from repro_nb.records.plan import GIVEN_SPREAD, Part, Plan, Target
 from repro_nb.refine.folder import BASELINES, Folder
 from repro_nb.refine.keeping import recall
 from repro_nb.refine.learning import earlier_looks
@@ -91,13 +91,23 @@ def plan_for(paper: Paper, request: Request, graph: Graph, adviser: Adviser | No
         )
     else:
         plan = _general(catalogue, paper, claim, request)
-    plan.target.by_agent = confirmed and request.by_agent
+    if confirmed:
+        _credit_the_hand(plan.target, selection.as_read(paper, claim), request)
     plan.notes = [*notes, *plan.notes, *earlier_looks(catalogue, paper, claim), *graph.notes]
     if without:
         plan.without = without
         plan.notes.append(f"As asked, the run does without these parts: {', '.join(without)}.")
     plan.accept(request.set or {})
     return plan
+
+
+def _credit_the_hand(target: Target, read: Claim | None, request: Request) -> None:
+    target.by_agent = request.by_agent
+    if read is None or read.printed != target.claim.printed:
+        target.as_read = read.printed if read else ""
+    own_spread = request.spread not in (None, read and read.spread)
+    if own_spread and request.tolerance is None and target.tolerance == request.spread:
+        target.tolerance_basis = GIVEN_SPREAD
 
 
 def _general(catalogue: Catalogue, paper: Paper, claim: Claim, request: Request) -> Plan:

@@ -8,6 +8,7 @@ from repro_nb.notebook.cells import source_hash, tags
 from repro_nb.records.authoring import Slot
 from repro_nb.records.execution import Event
 from repro_nb.records.history import Attempt, Calibration, Repair, Step, StopReason
+from repro_nb.records.protocol import OF_THE_CLAIM
 from repro_nb.records.report import Audit, Verdict
 from repro_nb.refine import ledger, search, trust, verdict
 from repro_nb.refine.folder import Folder
@@ -148,9 +149,13 @@ class Standing:
             planned, stated = offers[0].value, offers[0].source == "stated"
             in_own_code = [each.value for each in offers if each.evidence.startswith(OWN_CODE)]
             chosen = decision.source == "user" or decision.evidence.startswith(BY_AUTHOR)
-            if not chosen or decision.value in (planned, *in_own_code[:1]):
+            if decision.value != planned and offers[0].evidence.startswith(OF_THE_CLAIM):
+                found.append(f"{name} is {decision.value}, and the claim is for {planned}.")
+            elif decision.value != parameter.default and self.plan.names_the_method(name):
+                found.append(f"{name} is {decision.value}, which makes it another method.")
+            elif not chosen or decision.value in (planned, *in_own_code[:1]):
                 continue
-            if parameter.kind == "protocol" and stated:
+            elif parameter.kind == "protocol" and stated:
                 found.append(f"{name} is {decision.value}, and the paper's is {planned}.")
             elif parameter.sets_scale and float(decision.value) < float(planned) / (
                 1 if stated else 4

@@ -1,6 +1,6 @@
 """A batch's summary, laid out."""
 
-from repro_nb.batching.summary import heading, outcome
+from repro_nb.batching.summary import heading, name_of, outcome
 from repro_nb.records.batch import Summary
 from repro_nb.records.report import number
 from repro_nb.ui.view import Section
@@ -10,10 +10,10 @@ def sections(summary: Summary) -> list[Section]:
     rows = [
         [
             row.paper,
-            " ".join([row.claim, *(f"{name}={value}" for name, value in row.set.items())]),
+            " ".join([row.claim, *row.options]),
             number(row.reported),
             "–" if row.std is None else f"{number(row.mean)} ± {row.std:.2g} ({row.seeds})",
-            "–" if row.gap_percent is None else f"{row.gap_percent:.2f}%",
+            "–" if row.mean is None else f"{row.gap_percent:.2f}%",
             ", ".join([outcome(row), *row.marks]),
             row.test_looks,
             f"{row.minutes:.1f}",
@@ -28,13 +28,14 @@ def sections(summary: Summary) -> list[Section]:
             if unmarked not in (None, figures.mean_gap)
             else ""
         )
-        + f". Median claim: {figures.median_gap:.2f}%.",
+        + f". Median claim: {figures.median_gap:.2f}%."
+        + " A claim without a result counts as 100%." * any(r.mean is None for r in summary.rows),
         ", ".join(f"{count} {name}" for name, count in figures.verdicts.items()) + ".",
         f"Minutes of execution: {figures.minutes:g}. Looks at test sets: {figures.test_looks}.",
     ]
     header = ("Paper", "Claim", "Reported", "Ours (seeds)", "Gap", "Verdict", "Looks", "Minutes")
     return [
         Section(heading(figures), header, rows),
-        Section("Errors", (), [[f"{r.paper}: {r.error}"] for r in summary.rows if r.error]),
+        Section("Errors", (), [[f"{name_of(r)}: {r.error}"] for r in summary.rows if r.error]),
         Section("Summary", (), [[line] for line in (*lines, *summary.notes, *summary.files)]),
     ]

@@ -107,7 +107,7 @@ class Inspector:
 
     def _show(self, state: Inspection) -> None:
         report = state.report
-        self._heading.set(render("heading", report, state.target.claim, link_to(report.notebook)))
+        self._heading.set(render("heading", report, state.target, link_to(report.notebook)))
         self.plots.draw("comparison", charts.comparison(report.results[0]))
         self.plots.draw("gaps", charts.gaps(state))
         self.repairs.show(state)

@@ -113,3 +113,21 @@ def test_the_suite_runs_a_real_claim_once_for_variants_with_one_plan(mirror, tmp
     (again,) = repro_nb.bench(**options, without=["pruning"]).rows
     assert (again.mean, again.folder) == (row.mean, f"../blind/{row.folder}")
     assert not repro_nb.query("ASK { ?run a rn:Run }")["boolean"]
+
+
+def test_what_the_list_gave_is_never_passed_off_as_the_papers(mirror, tmp_path):
+    text = "We use the public split and row-normalized features."
+    write_paper(tmp_path / "paper.md", "LP", "Cora", "60.0", text)
+    (jobs := tmp_path / "jobs.csv").write_text(
+        "paper;method;dataset;metric;value;tolerance;set\n"
+        "paper.md;LP;Cora|Coraa;accuracy;71.0;5;iterations=30 feature_normalization=none"
+    )
+    row, broken = repro_nb.batch(jobs, out=tmp_path / "out", kernel="local").rows
+    assert (row.verdict, row.by_hand) == ("reproduced", {"value": "71.0", "tolerance": "5.0"})
+    assert "the claim is 71.0 (given by hand; 60.0 was read in Table 1)" in row.explanation
+    assert "tolerance of 5 (set by hand)" in row.explanation
+    assert "departs from the paper: feature_normalization is none" in row.explanation
+    assert "the paper says" in row.caveats[0]
+    assert broken.error and broken.claim == "LP, Coraa, accuracy"
+    page = (tmp_path / "out" / "summary.html").read_text("utf-8")
+    assert "value=71.0" in page and "tolerance=5.0" in page and "the paper says" in page

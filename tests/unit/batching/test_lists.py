@@ -89,3 +89,8 @@ def test_figures_average_per_paper_and_count_a_missing_result_as_100(tmp_path):
     write(Summary(folder=str(tmp_path), rows=rows, figures=figures))
     assert "\n'=cmd()" in (tmp_path / "summary.csv").read_text("utf-8")
     assert "<script>" not in (tmp_path / "summary.html").read_text("utf-8")
+
+
+def test_a_stopped_job_is_not_counted_as_failed():
+    rows = [Row(paper="a", verdict="failed", stop_reason="interrupted"), Row(paper="b")]
+    assert figures_of(rows).verdicts == {"interrupted": 1, "not_run": 1}

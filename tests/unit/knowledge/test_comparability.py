@@ -1,6 +1,7 @@
 """A claim is planned under its own protocol, or marked as one that cannot be compared."""
 
 import pytest
+from support_runs import write_paper
 
 import repro_nb
 from repro_nb.knowledge.store import Graph
@@ -110,3 +111,37 @@ def test_captions_of_a_real_paper_reach_the_plan(mirror):
     assert main.obstacles == []
     contradicted = plan("2205.13504", method="NLinear", dataset="ILI")
     assert any("--set lookback=104" in note for note in contradicted.notes)
+
+
+@pytest.mark.parametrize(
+    ("method", "dataset", "change", "words"),
+    [
+        ("MNB-uni", "Subj", {"ngrams": 2}, "ngrams is 2, and the claim is for 1"),
+        ("GCN (2 layers)", "Cora", {"layers": 3}, "layers is 3, and the claim is for 2"),
+        ("GAE", "Cora", {"variational": True}, "another method"),
+        ("NBSVM", "Subj", {"naive_bayes": False}, "another method"),
+    ],
+)
+def test_a_run_of_another_method_is_not_comparable(tmp_path, method, dataset, change, words):
+    paper = write_paper(tmp_path / "paper.md", method, dataset, "90.0")
+    if method == "GAE":
+        paper.write_text(paper.read_text().replace("accuracy", "AUC"))
+    repro_nb.load(paper, dir=tmp_path / "run")
+    assert Standing(Folder(tmp_path / "run")).obstacles == []
+    repro_nb.load(tmp_path / "run", set=change)
+    assert words in " ".join(Standing(Folder(tmp_path / "run")).obstacles)
+
+
+@pytest.mark.parametrize(
+    ("given", "source"),
+    [
+        ({"value": "81.5"}, "Table 1"),
+        ({"value": "79.0"}, "given by hand; 81.5 was read in Table 1"),
+        ({"value": "79.0", "method": "GAT"}, "given by hand"),
+        ({"value": "79.0", "method": "GAT", "where": {"table": 4}}, "given by hand for Table 4"),
+    ],
+)
+def test_a_table_is_cited_only_for_its_own_number(write, given, source):
+    path = write(("Experiments", "", "Accuracy."))
+    target = plan(path, dataset="Cora", metric="accuracy", spread=3, **given).target
+    assert (target.source, target.tolerance_basis) == (source, "the spread given by hand")
