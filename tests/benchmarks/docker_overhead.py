@@ -90,7 +90,7 @@ def test_training_in_docker(run):
     """A whole run: start, importing torch, training and clean-up."""
     source = TRAINING.replace("EPOCHS", "150")
     local, docker = medians(
-        3,
+        7,
         local=lambda: timed(lambda: run("local", source)),
         docker=lambda: timed(lambda: run("docker", source)),
     )
