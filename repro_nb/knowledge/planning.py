@@ -13,7 +13,7 @@ from repro_nb.knowledge.recovery import OWN_CODE, Recovered, Recovering
 from repro_nb.knowledge.store import Row
 from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
-from repro_nb.records.paper import Claim, Paper, Statistic
+from repro_nb.records.paper import Claim, Paper, Statistic, Value
 from repro_nb.records.plan import (
     SET_BY_USER,
     Baseline,
@@ -59,6 +59,9 @@ def make_plan(
     said.offers += recovering.recorded()
     recovered = recovering.recover(adviser, without)
     _imply(graph.select("implications", task=task), needed, said.offers, recovered)
+    for row in graph.select("borrowing", task=task):
+        if _first(row["given"], said.offers + recovered.offers) != row["equals"]:
+            _borrow_no(row["name"], recovered)
 
     notes += said.notes + recovered.notes + _contradictions(said.offers, recovered.offers)
     if not claim.metric:
@@ -107,13 +110,21 @@ def _imply(
 ) -> None:
     """One value can change what another means, as an optimiser does a learning rate's."""
     for row in rows:
-        first = next((each for each in said + recovered.offers if each.name == row["given"]), None)
-        if first and first.value == row["equals"] and (name := row["name"]) in needed:
+        holds = _first(row["given"], said + recovered.offers) == row["equals"]
+        if holds and (name := row["name"]) in needed:
             update: Row = {"default": row["value"], "options": [], "search_round": None}
             needed[name] = needed[name].model_copy(update=update)
-            recovered.offers = [
-                e for e in recovered.offers if e.name != name or e.evidence.startswith(OWN_CODE)
-            ]
+            _borrow_no(name, recovered)
+
+
+def _first(name: str, offers: list[Decision]) -> Value | None:
+    return next((each.value for each in offers if each.name == name), None)
+
+
+def _borrow_no(name: str, recovered: Recovered) -> None:
+    recovered.offers = [
+        each for each in recovered.offers if each.name != name or each.evidence.startswith(OWN_CODE)
+    ]
 
 
 def _companions(catalogue: Catalogue, paper: Paper, claim: Claim, task: URIRef) -> list[Claim]:

@@ -7,7 +7,7 @@ from repro_nb import ReproError
 from repro_nb.batching.suite import entries
 from repro_nb.knowledge import papers
 from repro_nb.knowledge.store import Graph
-from repro_nb.records.paper import Setting
+from repro_nb.records.paper import Reference, Setting
 from repro_nb.refine import calibration, search
 from repro_nb.refine.loading import Request, plan_for
 
@@ -56,6 +56,22 @@ def test_adadelta_neither_borrows_nor_searches_another_optimisers_rate():
     )
     assert planned.decisions["learning_rate"].value == 1.0
     assert "learning_rate" not in search.space(planned, planned.decisions, 2)
+
+
+@pytest.mark.parametrize(
+    ("said", "negatives"),
+    [
+        ({}, 0),
+        ({"split": "8:2"}, 0),
+        ({"split": "leave_one_out"}, 100),
+        ({"split": "8:2", "test_negatives": 99}, 99),
+    ],
+)
+def test_sampled_ranking_is_borrowed_only_with_leave_one_out(said, negatives):
+    cited = Reference(title="Neural Collaborative Filtering", arxiv_id="1708.05031")
+    settings = [Setting(name=name, value=value) for name, value in said.items()]
+    planned = plan("BPR", "ML-100K", "HR@10", references=[cited], settings=settings)
+    assert planned.decisions["test_negatives"].value == negatives
 
 
 def test_each_part_can_be_left_out(mirror):
