@@ -61,9 +61,12 @@ def _is_header_tail(grid: Grid, row: int, table: Table) -> bool:
     return not (cells[0].column == 0 or wide or row in table.rules)
 
 
-def repeats_header(grid: Grid, row: int, numeric: list[int]) -> bool:
-    corners = [[grid.text(r, column) for column in range(numeric[0])] for r in (0, row)]
-    if any(corners[0]) and corners[0] == corners[1]:
+def repeats_header(grid: Grid, row: int, numeric: list[int], depth: int) -> bool:
+    def corner(of: int) -> list[str]:
+        return [grid.text(of, column) for column in range(numeric[0])]
+
+    lower = range(1, depth) if not grid.measures(row) else []
+    if any(corner(row)) and corner(row) in map(corner, (0, *lower)):
         return True
     over = [c for c in grid.starting(row) if c.column in numeric and c.column]
     named = [c for c in over if not is_missing(c.text) and not grid.numbers(row, c.column)]
@@ -85,11 +88,15 @@ def opens_part(grid: Grid, row: int, table: Table) -> bool:
 
 
 def renewed(grid: Grid, header: list[int], fresh: list[int]) -> list[int]:
-    """The header after new header rows. One that is cut like an old row replaces only that."""
+    """The header after new header rows. One that is titled or cut like an old row replaces that."""
 
     def cuts(row: int) -> list[int]:
         return [cell.column_span for cell in grid.starting(row)][-2:]
 
+    corners = {grid.text(row, 0): row for row in fresh}
+    known = {grid.text(row, 0) for row in header} - {""}
+    if len(corners) == len(fresh) < len(header) == len(known) and corners.keys() <= known:
+        return [corners.get(grid.text(row, 0), row) for row in header]
     if len(fresh) == 1 < len(header):
         twin = next((row for row in reversed(header) if cuts(row) == cuts(fresh[0])), header[-1])
         return [fresh[0] if row == twin else row for row in header]

@@ -70,7 +70,7 @@ def read_sheets(table: Table) -> list[Sheet]:
     rows: list[int] = []
     fresh: list[int] = []
     for row in body:
-        if repeats_header(grid, row, numeric) and (fresh or opens_part(grid, row, table)):
+        if repeats_header(grid, row, numeric, depth) and (fresh or opens_part(grid, row, table)):
             fresh.append(row)
             continue
         if fresh and _has_numbers(grid, row, numeric):

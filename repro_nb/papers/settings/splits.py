@@ -23,11 +23,17 @@ _PART = re.compile(
 )
 _PART_LIST = re.compile(r"(?: (?:set|data|nodes)s?)?(?: ?[/:,-] ?|,? and |,? & )(?:(?:a|the) )?")
 _SPLITTING = re.compile(r"split|partition|divid", re.I)
+_NO_DRAW = re.compile(
+    r"positive|negative|imbalanc|\bclass ratio|\brang(?:e|ing)"  # a ratio of something else
+    r"|canonical|official|\bpublic\b|pre-?defined|provided|original",  # the size of a given split
+    re.I,
+)
 _FIGURE = r"(\d+(?:\.\d+)?)(%?)"
 _TRIPLE = re.compile(
     rf"(?<![\w.:/])(?<!\d, ){_FIGURE}(?: ?[:/-] ?|, ?){_FIGURE}(?: ?[:/-] ?|,? and |, ?){_FIGURE}"
     r"(?!\w|[.:/]\d|,? (?:and )?\d)"
 )
+_PAIR = re.compile(rf"(?<![\w.:/-]){_FIGURE} ?([:/-]) ?{_FIGURE}(?!\w|[.:/-]\d)")
 _EACH_CLASS = r"(?:per[- ]|(?:for|from|in|of|within) (?:each|every) )(?:class|category|label)\b"
 _PER_CLASS = re.compile(rf"(?: (?!and\b)[a-z-]+){{0,5}}?[ /]{_EACH_CLASS}", re.I)
 _STRATIFIED = re.compile(rf"\b{_EACH_CLASS}|stratifi", re.I)
@@ -85,7 +91,8 @@ def find_sizes(text: str) -> list[Sizes]:
     names = list(_PART.finditer(text))
     if not names and not _SPLITTING.search(text) and not _STRATIFIED.search(text):
         return []
-    found = list(_triples(text, names)) or _respectively(text, names) or list(_linked(text, names))
+    found = list(_triples(text, names)) or _respectively(text, names)
+    found = found or list(_pairs(text, names)) or list(_linked(text, names))
     for sizes in found:
         stratified = " per class" if _STRATIFIED.search(text) else ""
         sizes.sampling = " balanced" if _BALANCED.search(text) else stratified
@@ -166,6 +173,25 @@ def _triples(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
         else:
             continue
         yield Sizes(*match.span(), dict(zip(order or PARTS, amounts, strict=True)))
+
+
+def _pairs(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
+    """`9:1` or `80/20`, where training and test are named together and nothing else is."""
+    runs = _in_one_list(text, names)
+    if len(runs) != 1 or sorted(runs[0]) != ["test", "train"]:
+        return
+    if not re.search(rf"{_SPLITTING.pattern}|\bratio", text, re.I) or _NO_DRAW.search(text):
+        return
+    matches = list(_PAIR.finditer(text))
+    for match in matches:
+        figures = float(match[1]), float(match[4])
+        total = round(sum(figures), 6)
+        if all(figures) and (total in (1, 100) or (match[3] == ":" and total <= 20)):
+            amounts = [f"{round(100 * each / total, 2):g}%" for each in figures]
+            parts = dict(zip(runs[0], amounts, strict=True))
+            # A lone "train/test split of 20/80" may mean what it says, or the usual one.
+            odd = len(matches) == 1 and figures[runs[0].index("train")] < total / 2
+            yield Sizes(*match.span(), dict.fromkeys(parts, UNCLEAR) if odd else parts)
 
 
 def _respectively(text: str, names: list[re.Match[str]]) -> list[Sizes]:

@@ -69,6 +69,24 @@ def test_stacked_parts_and_title_rows():
     assert facts(titled) == [("Otter", "Cora", "F1", 1.1), ("Otter", "Pubmed", "F1", 1.2)]
 
 
+def test_a_lower_row_of_the_header_may_be_renewed_alone():
+    text = "Datasets | Moss | Fern; Models | RMSE | <; Otter | 1.1 | 1.2; Heron | 1.3 | 1.4;"
+    text += "Models | MAE | <; Otter | 0.1 | 0.2; Heron | 0.3 | 0.4"
+    assert [fact[1:] for fact in facts(text) if fact[0] == "Otter"] == [
+        ("Moss", "RMSE", 1.1),
+        ("Fern", "RMSE", 1.2),
+        ("Moss", "MAE", 0.1),
+        ("Fern", "MAE", 0.2),
+    ]
+
+
+def test_renewing_two_rows_of_the_header_keeps_the_third():
+    part = "Measure | {0} | < | {0} | <; Horizon | 24 | 48 | 24 | 48;"
+    part += "LSTM | {1}.1 | {1}.2 | {1}.3 | {1}.4; GRU | {1}.5 | {1}.6 | {1}.7 | {1}.8"
+    text = f"Dataset | Moss | < | Fern | <; {part.format('MSE', 1)}; {part.format('MAE', 2)}"
+    assert facts(text)[-1] == ("GRU", "Fern", "MAE", 2.8, "48")
+
+
 def test_a_family_is_a_condition_only_where_it_tells_rows_apart():
     text = "Method | F1; Shallow | <; Heron | 1.1; Deep | <; {} | 1.2"
     assert [fact[4:] for fact in facts(text.format("Otter"), "On Cora.")] == [(), ()]
