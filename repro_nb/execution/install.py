@@ -10,7 +10,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from pydantic import BaseModel
 
 from repro_nb.execution import gpus as gpu_choice
-from repro_nb.execution.container import daemon, devices, image
+from repro_nb.execution.container import building, daemon, devices, image
 from repro_nb.execution.container.command import command
 from repro_nb.execution.requirements import parse
 from repro_nb.records import places
@@ -48,7 +48,7 @@ def install_kernel(
     usual = [] if minimal else [line for line in listed if line and not line.startswith("#")]
     with daemon.connected() as api:
         base = base_image or BASE_IMAGE
-        image_id = image.build(api, base, parse([IPYKERNEL, *usual]), reference, progress)
+        image_id = building.build(api, base, parse([IPYKERNEL, *usual]), reference, progress)
         _, names = devices.obtain(api, image_id, gpus)
     return Installation(
         image=reference,

@@ -88,12 +88,17 @@ def run(tmp_path, monkeypatch):
 
 def test_training_in_docker(run):
     """A whole run: start, importing torch, training and clean-up."""
-    source = TRAINING.replace("EPOCHS", "150")
-    local, docker = medians(
-        7,
-        local=lambda: timed(lambda: run("local", source)),
-        docker=lambda: timed(lambda: run("docker", source)),
-    )
+    source, loops = TRAINING.replace("EPOCHS", "150"), {"local": [], "docker": []}
+
+    def whole(kind):
+        start, heard = time.perf_counter(), []
+        run(kind, source, on_event=lambda _: heard.append(time.perf_counter()))
+        loops[kind].append(heard[-1] - heard[0])
+        return time.perf_counter() - start
+
+    local, docker = medians(7, local=lambda: whole("local"), docker=lambda: whole("docker"))
+    for kind, seconds in loops.items():
+        print(f"\n{kind}, from the first epoch to the last: {statistics.median(seconds[1:]):.2f} s")
     print(f"\ntraining: Docker takes {docker / local:.2f} times the local run")
     assert docker <= 1.1 * local
 

@@ -99,10 +99,13 @@ def main() -> None:
         return
     settings = json.loads(start[2])
     kernel = start_kernel(settings["secrets"])
-    threading.Thread(target=obey, args=(tunnel, frames, kernel), daemon=True).start()
+    orders = threading.Thread(target=obey, args=(tunnel, frames, kernel), daemon=True)
+    orders.start()
     # Unattended, a pool whose worker was killed for its memory would wait for ever.
-    while kernel.poll() is None and not (settings["unattended"] and memory_kills()):
-        time.sleep(TICK)
+    while orders.is_alive() and kernel.poll() is None:
+        if settings["unattended"] and memory_kills():
+            break
+        orders.join(TICK)
     signal_all(kernel, signal.SIGKILL)
     status = kernel.wait()
     tunnel.drain(0.3)

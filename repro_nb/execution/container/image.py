@@ -1,25 +1,15 @@
-"""Finding and building the kernel's image."""
+"""Naming and finding the kernel's image."""
 
 import os
 import re
-import shutil
-import tempfile
-from collections import deque
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from urllib.parse import urlsplit
 
 import docker
 from docker.errors import NotFound
-from packaging.requirements import Requirement
 
-from repro_nb.execution.requirements import install_error, wheel_folders
-from repro_nb.records import places
 from repro_nb.records.errors import ReproError
 
 DEFAULT_NAME = "repro-nb-kernel"
 _REFERENCE = re.compile(r"[A-Za-z0-9][\w.:/@-]*", re.ASCII)
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def name() -> str:
@@ -46,82 +36,3 @@ def require(api: docker.APIClient, reference: str) -> str:
     raise ReproError(
         f"The kernel's image {reference} is not installed. Run `repro kernel install`."
     )
-
-
-def build(
-    api: docker.APIClient,
-    base: str,
-    requirements: Sequence[Requirement],
-    tag: str,
-    progress: Callable[[str], None] | None = None,
-) -> str:
-    """Build `base` plus `requirements` as `tag`, and return its id. `progress` gets each line."""
-    if places.offline() and not find(api, base):
-        raise ReproError(
-            f"The base image {base} is not on this machine, and REPRO_NB_OFFLINE is set. "
-            "Unset it, or name a local image with --base-image."
-        )
-    log: deque[str] = deque(maxlen=200)
-    with tempfile.TemporaryDirectory() as context:
-        _fill(Path(context), requirements)
-        steps = api.build(
-            path=context,
-            tag=tag,
-            buildargs={"BASE_IMAGE": checked(base)},
-            network_mode="none" if places.offline() else None,
-            rm=True,
-            forcerm=True,
-            decode=True,
-        )
-        for step in steps:
-            if "error" in step:
-                raise _failure(api, base, requirements, step["error"], "\n".join(log))
-            text = step.get("stream") or f"{step.get('status', '')} {step.get('progress', '')}"
-            for line in filter(str.strip, _COLOURS.sub("", text).splitlines()):
-                log.append(line)
-                if progress:
-                    progress(line.strip())
-    return require(api, tag)
-
-
-def _fill(context: Path, requirements: Sequence[Requirement]) -> None:
-    shutil.copy(places.shipped("templates") / "kernel" / "Dockerfile", context)
-    packages = context / "packages"
-    packages.mkdir()
-    lines = [*_index_options(), *requirements]
-    (packages / "requirements.txt").write_text("".join(f"{line}\n" for line in lines))
-    for folder in wheel_folders():
-        for wheel in folder.glob("*.whl"):
-            shutil.copyfile(wheel, packages / wheel.name)
-
-
-def _index_options() -> list[str]:
-    """The host's package indexes, as lines of a requirements file."""
-    if places.offline():
-        return ["--no-index"]
-    options = []
-    for option in ("index-url", "extra-index-url"):
-        variable = f"PIP_{option.upper().replace('-', '_')}"
-        for url in os.environ.get(variable, "").split():
-            if "@" in urlsplit(url).netloc:
-                raise ReproError(
-                    f"{variable} holds credentials, which would stay in a layer of the image. "
-                    "Unset it, and name a folder of downloaded wheels in PIP_FIND_LINKS."
-                )
-            options.append(f"--{option} {url}")
-    return options
-
-
-def _failure(
-    api: docker.APIClient, base: str, requirements: Sequence[Requirement], error: str, log: str
-) -> ReproError:
-    if not find(api, base):
-        return ReproError(
-            f"Cannot pull the base image {base}: {error.strip()}. "
-            "Check its name and your connection, or name a local image with --base-image."
-        )
-    if re.search(r"python3: (command )?not found|No module named pip|\"/bin/sh\"", log + error):
-        return ReproError(
-            f"The base image {base} lacks a shell, python3 or pip. Name another with --base-image."
-        )
-    return install_error(requirements, f"{log}\n{error}")

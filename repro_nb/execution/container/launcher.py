@@ -12,12 +12,9 @@ import os
 import selectors
 import signal
 import socket
-import sys
 import threading
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 from repro_nb.execution import gpus
 from repro_nb.execution.container import agent, daemon, devices, image, sandbox, tunnel
@@ -53,6 +50,8 @@ class Orders:
 
     @property
     def end(self) -> bool:
+        import psutil  # Here, it loads while the kernel starts and not before.
+
         try:
             return self._end or psutil.Process(self._parent).status() == psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
@@ -132,7 +131,7 @@ def launch(options: argparse.Namespace, orders: Orders) -> tuple[Exit, str]:
     data.mkdir(parents=True, exist_ok=True)
     folders = sandbox.mounts(Path.cwd(), data)
     listeners, secrets = listen(options.f)
-    arguments = ["-I", "-c", _BOOTSTRAP]
+    arguments = ["-I", "-S", "-c", _BOOTSTRAP]
     for module in (tunnel, agent):
         arguments += [module.__name__, Path(str(module.__file__)).read_text(encoding="utf-8")]
     with daemon.connected() as api:
@@ -171,4 +170,4 @@ def main() -> Exit:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    os._exit(main())  # The client is waiting, and nothing is left to flush.

@@ -8,7 +8,7 @@ import docker
 from filelock import FileLock
 from packaging.utils import canonicalize_name
 
-from repro_nb.execution.container import image, sandbox
+from repro_nb.execution.container import building, image, sandbox
 from repro_nb.execution.requirements import fingerprint, met, parse
 from repro_nb.records import places
 from repro_nb.records.errors import ReproError
@@ -42,7 +42,7 @@ def image_with(api: docker.APIClient, base_id: str, requirements: Sequence[str])
     key = fingerprint(base_id, *wanted)
     tag = f"{REPOSITORY}:{key}"
     with FileLock(places.home() / "images" / f"{key}.lock"):
-        return image.find(api, tag) or image.build(api, base_id, wanted, tag)
+        return image.find(api, tag) or building.build(api, base_id, wanted, tag)
 
 
 def inventory_of(api: docker.APIClient, image_id: str) -> Any:
