@@ -3,12 +3,15 @@
 import ast
 import copy
 import json
+import time
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.reader import NotJSONError
 from pydantic import BaseModel
 
 from repro_nb.notebook.cells import source_hash, tags
@@ -20,6 +23,7 @@ from repro_nb.records.paper import Value
 from repro_nb.records.plan import Decision, Parameter
 
 _RUN_PARAMETERS = ("seed", "seeds", "workers")
+_SECONDS_FOR_A_SAVE = 2
 
 
 class _Record(BaseModel):
@@ -27,6 +31,22 @@ class _Record(BaseModel):
     requirements: list[str]
     repairs: list[int]
     parameters: dict[str, Declared] = {}
+
+
+def _read(path: Path) -> NotebookNode:
+    with warnings.catch_warnings(action="ignore"):  # about cell ids that it repairs
+        node: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    return node
+
+
+def _read_once_saved(path: Path) -> NotebookNode:
+    """Editors write in place, so during an autosave the file is cut short or gone."""
+    deadline = time.monotonic() + _SECONDS_FOR_A_SAVE
+    while time.monotonic() < deadline:
+        with suppress(FileNotFoundError, UnicodeDecodeError, NotJSONError):
+            return _read(path)
+        time.sleep(0.05)
+    return _read(path)
 
 
 class LiveNotebook:
@@ -37,8 +57,7 @@ class LiveNotebook:
     @classmethod
     def open(cls, path: Path, parameters: dict[str, Parameter]) -> "LiveNotebook":
         try:
-            with warnings.catch_warnings(action="ignore"):  # about cell ids that it repairs
-                node = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+            node = _read_once_saved(path)
             record = _Record.model_validate(node.metadata["repro_nb"])
             if {*parameters, *record.parameters} - record.decisions.keys():
                 raise ValueError("a decision has no record")

@@ -92,6 +92,18 @@ def test_a_moved_folder_saved_on_windows_opens(folder, tmp_path):
     assert (report.deviations, report.folder) == ([], str(moved))
 
 
+@pytest.mark.parametrize("so_far", [None, b"", b'{"cells": [', b'{"cells": ["\xc2'])
+def test_a_notebook_that_an_editor_is_saving_is_waited_for(folder, monkeypatch, so_far):
+    """Jupyter empties the file and fills it again. Some editors move it away first."""
+    path = folder / "notebook.ipynb"
+    whole, before = path.read_bytes(), repro_nb.status(folder)
+    path.unlink()
+    if so_far is not None:
+        path.write_bytes(so_far)
+    monkeypatch.setattr("time.sleep", lambda _: path.write_bytes(whole))
+    assert repro_nb.status(folder) == before
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
