@@ -6,10 +6,11 @@ from repro_nb.knowledge import stated
 from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.facts import facts_of, method_key
 from repro_nb.knowledge.names import plain, split_label
-from repro_nb.knowledge.planning import default_of, target_of
+from repro_nb.knowledge.planning import default_of
 from repro_nb.knowledge.recovery import OWN_CODE
 from repro_nb.knowledge.retrieval import outline
 from repro_nb.knowledge.store import PREFIXES, Graph, Row
+from repro_nb.knowledge.target import target_of
 from repro_nb.records.errors import ReproError
 from repro_nb.records.execution import DataFile
 from repro_nb.records.paper import Claim, Paper

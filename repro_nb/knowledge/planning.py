@@ -11,18 +11,16 @@ from repro_nb.knowledge.conditions import context_of, qualifiers_of, read_captio
 from repro_nb.knowledge.names import plain, split_label
 from repro_nb.knowledge.recovery import OWN_CODE, Recovered, Recovering
 from repro_nb.knowledge.store import Row
+from repro_nb.knowledge.target import scale_of, target_of
 from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
 from repro_nb.records.paper import Claim, Paper, Statistic, Value
 from repro_nb.records.plan import (
-    SET_BY_USER,
     Baseline,
     Decision,
     Parameter,
     Part,
     Plan,
-    Target,
-    last_digit,
 )
 from repro_nb.records.protocol import VAGUE
 
@@ -206,33 +204,6 @@ def default_of(parameter: Parameter) -> Decision:
     )
 
 
-def _scale(paper: Paper, claim: Claim, metric: Row) -> float:
-    """A table whose percentages are all at most 1 gives them as fractions."""
-    alike = [c for c in paper.claims if (c.table, c.metric) == (claim.table, claim.metric)]
-    values = [claim.value] + [each.value for each in alike if each != claim]
-    fractions = claim.value <= 1 and 2 * sum(value <= 1 for value in values) >= len(values)
-    return 0.01 if metric["percent"] and fractions else 1.0
-
-
-def target_of(paper: Paper, claim: Claim, metric: Row, tolerance: float | None) -> Target:
-    bases = {
-        "1% of the reported value": abs(claim.value) / 100,
-        "half the last printed digit": last_digit(claim.printed, claim.value) / 2,
-        "the paper's printed spread": claim.spread or 0.0,
-    }
-    if tolerance is not None:
-        bases = {SET_BY_USER: tolerance}
-    basis = max(bases, key=bases.__getitem__)
-    return Target(
-        claim=claim,
-        metric=metric["name"],
-        higher_is_better=metric["higher"],
-        scale=_scale(paper, claim, metric),
-        tolerance=float(f"{bases[basis]:.12g}"),
-        tolerance_basis=basis,
-    )
-
-
 def _baselines(
     catalogue: Catalogue,
     paper: Paper,
@@ -258,7 +229,7 @@ def _baselines(
                     claim=other,
                     unit=catalogue.unit(technique["unit"], technique["name"]),
                     metric=metric["name"],
-                    scale=_scale(paper, other, metric),
+                    scale=scale_of(paper, other, metric),
                     conditions=conditions.values,
                 )
             )

@@ -17,6 +17,8 @@ class Claim(BaseModel):
     """The digits as printed, such as `0.830`: the last one bounds the precision."""
     spread: float | None = None
     own: bool = False
+    marks: list[str] = []
+    """Footnote marks on the number or on its labels, such as `†`."""
     table: str = ""
     page: int | None = None
     doubts: list[str] = []

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 
@@ -20,7 +21,10 @@ def mirror() -> Path | None:
     return Path(chosen).expanduser().absolute() if chosen else None
 
 
-def offline() -> bool:
+def offline(need: Literal["packages", "models"] | None = None) -> bool:
+    """Whether the network is off. `REPRO_NB_ALLOW` names the needs that it stays on for."""
+    if need in os.environ.get("REPRO_NB_ALLOW", "").lower().replace(",", " ").split():
+        return False
     return os.environ.get("REPRO_NB_OFFLINE", "").strip().lower() not in ("", "0", "false", "no")
 
 

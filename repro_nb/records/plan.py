@@ -138,6 +138,8 @@ class Target(BaseModel):
     higher_is_better: bool
     scale: float = 1.0
     """Turns the notebook's value into the paper's unit, as from a percentage to a fraction."""
+    factor: float = 1.0
+    """The printed number divided by it is the plain value: 100 for a percentage."""
     tolerance: float
     tolerance_basis: str
     unit: str = ""

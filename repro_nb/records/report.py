@@ -36,7 +36,11 @@ class Result(BaseModel):
     conditions: dict[str, str] = {}
     table: str = ""
     reported: float
+    factor: float = 1.0
+    """The reported number divided by it is the plain value."""
     tolerance: float
+    obstacles: list[str] = []
+    """What stops the comparison."""
     mean: float | None = None
     std: float | None = None
     half_width: float | None = None

@@ -88,7 +88,9 @@ def _result(now: Standing) -> Result:
         label=label(claim),
         metric=claim.metric or target.metric,
         reported=claim.value,
+        factor=target.factor,
         tolerance=target.tolerance,
+        obstacles=now.obstacles,
         verdict=now.verdict,
     )
     if now.look:
