@@ -1,4 +1,4 @@
-"""The wordings of settings, loaded from the shipped `kg/lexicon/settings.toml`."""
+"""The wordings of settings, loaded from the shipped `kg/lexicon`."""
 
 import functools
 import re
@@ -62,8 +62,8 @@ def _compile(pattern: str) -> Pattern:
 
 
 @functools.cache
-def _entries() -> dict[str, Any]:
-    return tomllib.loads((shipped("kg") / "lexicon" / "settings.toml").read_text("utf-8"))
+def _entries(lexicon: str = "settings") -> dict[str, Any]:
+    return tomllib.loads((shipped("kg") / "lexicon" / f"{lexicon}.toml").read_text("utf-8"))
 
 
 @functools.cache
@@ -88,7 +88,7 @@ def quantities() -> list[Quantity]:
 
 
 @functools.cache
-def wordings(kind: str = "words") -> list[Wording]:
+def wordings(kind: str = "words", lexicon: str = "settings") -> list[Wording]:
     return [
         Wording(
             entry["name"],
@@ -100,7 +100,7 @@ def wordings(kind: str = "words") -> list[Wording]:
             entry.get("sure", False),
             entry.get("weak", False),
         )
-        for entry in _entries()[kind]
+        for entry in _entries(lexicon).get(kind, [])
     ]
 
 

@@ -12,6 +12,7 @@ from repro_nb.papers.settings.scopes import Scope
 from repro_nb.papers.settings.sections import Role, paragraph_role
 from repro_nb.papers.settings.statements import Statement
 from repro_nb.papers.settings.values import SYMBOL, find_values
+from repro_nb.papers.settings.variants import find_variants
 from repro_nb.papers.settings.worded import find_worded
 from repro_nb.papers.text import sentences
 
@@ -79,7 +80,11 @@ def read_passages(
         sentence.hypothetical = hypothetical and not _DIVIDING.search(sentence.text)
         if not hypothetical:
             usable = symbols if _DECLARING.search(sentence.text) else {}
-            sentence.statements = find_values(sentence.text, usable) + find_worded(sentence.text)
+            sentence.statements = [
+                *find_values(sentence.text, usable),
+                *find_worded(sentence.text),
+                *find_variants(sentence.text),
+            ]
     passages = [passage for passage in passages if passage.sentences]
     _assign_headings(passages, names, roles)
     return passages

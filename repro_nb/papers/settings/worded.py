@@ -10,10 +10,10 @@ DENIAL = re.compile(
 )
 
 
-def find_worded(text: str) -> list[Statement]:
+def find_worded(text: str, lexicon: str = "settings") -> list[Statement]:
     """One value for each setting."""
     found: list[Statement] = []
-    for wording in wordings():
+    for wording in wordings(lexicon=lexicon):
         if any(statement.name == wording.name for statement in found):
             continue
         match = wording.pattern.search(text)
