@@ -1,6 +1,7 @@
 # Removes what a blind run may not know: every source of the paper but its text, every other paper
 # and source from the paper's month or later, code of unknown date, and runs that were not blind
-# themselves. The techniques and units of those sources go too, and all rules.
+# themselves. The techniques and units of those sources go too, and all rules. Of the paper's text,
+# what the graph has prepared goes, since a new paper would have only the reader.
 DELETE { ?hidden ?property ?value }
 WHERE {
   {
@@ -17,6 +18,12 @@ WHERE {
                || !(?text || COALESCE(?blind, false) || STR(COALESCE(?issued, "9999")) < ?month)))
   }
   ?hidden ?property ?value .
+} ;
+DELETE { ?text ?prepared ?fact }
+WHERE {
+  VALUES ?target { UNDEF }
+  VALUES ?prepared { rn:decides rn:counts rn:claims }
+  ?text a rn:Text ; rn:ofPaper ?target ; ?prepared ?fact .
 } ;
 DELETE { ?derived ?property ?value }
 WHERE {

@@ -26,7 +26,7 @@ from repro_nb.records.errors import ReproError
 from repro_nb.records.execution import Kernel, KernelName
 from repro_nb.records.history import Progress, Repair
 from repro_nb.records.report import Report
-from repro_nb.refine import briefs, keeping, learning, ledger, reporting, trust, units
+from repro_nb.refine import briefs, keeping, learning, ledger, publishing, trust, units
 from repro_nb.refine.explanation import next_step
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.runner import Runner, Stop
@@ -122,7 +122,7 @@ def approve(folder: str | Path) -> Report:
         opened.save()
         keeping.keep(opened)
         learning.write_back(opened)
-        return reporting.publish(opened)
+        return publishing.publish(opened)
 
 
 def _runner(
@@ -153,7 +153,7 @@ def _apply(repair: Repair, runner: Runner) -> Outcome:
     except Stop:
         pass
     finally:
-        reporting.publish(folder)
+        publishing.publish(folder)
     now = Standing(folder)
     return Outcome(
         folder=str(folder.path),

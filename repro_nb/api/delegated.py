@@ -8,7 +8,7 @@ from repro_nb.execution.given_data import NO_FILES, in_mirror
 from repro_nb.records.errors import ReproError
 from repro_nb.records.history import Progress
 from repro_nb.records.report import Report
-from repro_nb.refine import ledger, loading, reporting, units
+from repro_nb.refine import ledger, loading, publishing, units
 from repro_nb.refine.explanation import next_step as _next_step
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.standing import Standing
@@ -29,7 +29,7 @@ def run(folder: str, **options: Any) -> Report:
         with each.exclusive():
             ledger.restore(each)
             now = Standing(each)
-            unlocked = any(d.evidence == "edited in the notebook" for d in now.decisions.values())
+            unlocked = any(d.evidence.kind == "edited" for d in now.decisions.values())
             if now.edited or unlocked:
                 each.manifest.unattributed = True
                 each.save()
@@ -46,7 +46,7 @@ def undo(folder: str) -> Report:
         if last.patch.unit:
             units.require_unseen_test(Standing(opened), last.patch.unit.slot)
         ledger.revert(opened, last, by_user=True)
-        return reporting.publish(opened)
+        return publishing.publish(opened)
 
 
 def next_step(folder: str) -> str:

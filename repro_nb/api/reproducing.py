@@ -18,7 +18,7 @@ from repro_nb.records.execution import KernelName
 from repro_nb.records.history import Progress, Update
 from repro_nb.records.plan import Part
 from repro_nb.records.report import Report
-from repro_nb.refine import keeping, learning, ledger, loading, reporting
+from repro_nb.refine import keeping, learning, ledger, loading, publishing, reporting
 from repro_nb.refine.companions import run_companions
 from repro_nb.refine.consulting import Consultant
 from repro_nb.refine.folder import Folder
@@ -75,7 +75,7 @@ def load_for(
         _change(folder, request.set)
         if adviser:
             folder.manifest.usage.append(adviser.usage())
-        return reporting.publish(folder)
+        return publishing.publish(folder)
 
 
 def run(
@@ -102,7 +102,7 @@ def run(
     vetting.admit(folder, kernel, chosen)
     with folder.exclusive():
         _change(folder, options.get("set"))
-        start = reporting.publish(folder)
+        start = publishing.publish(folder)
         tell(Update(text=f"{start.title}: facts from {start.origin}."))
         tell(Update(text=f"Claim: {loading.describe(folder)}. Notebook: {start.notebook}"))
         why = chosen.reason.removeprefix("Using the local kernel. ")
@@ -118,7 +118,7 @@ def run(
         baselines = rerun.run_baselines if rerun.as_it_arrived(folder) else run_companions
         baselines(runner, declared, seeds)
         learning.write_back(folder, tell)
-        return reporting.publish(folder)
+        return publishing.publish(folder)
 
 
 def check_limits(max_attempts: int, max_minutes: float, seeds: int | None, kernel: str) -> None:
@@ -145,7 +145,7 @@ def repair(folder: str | Path) -> Report:
                 raise ReproError("No repair is waiting. `repro run` on the folder proposes them.")
             waiting.approved = True
             ledger.apply(opened, waiting)
-        return reporting.publish(opened)
+        return publishing.publish(opened)
 
 
 def undo(folder: str | Path) -> Report:
@@ -154,7 +154,7 @@ def undo(folder: str | Path) -> Report:
     with opened.exclusive():
         ledger.restore(opened)
         ledger.undo_last(opened)
-        return reporting.publish(opened)
+        return publishing.publish(opened)
 
 
 def _open(

@@ -9,7 +9,7 @@ from repro_nb.records.errors import ReproError
 from repro_nb.records.inspection import ClaimRow, Inspection
 from repro_nb.records.paper import Claim
 from repro_nb.records.report import Report
-from repro_nb.refine import inspecting, ledger, loading, reporting, steering
+from repro_nb.refine import inspecting, ledger, loading, publishing, steering
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.inspecting import stamp as stamp
 
@@ -56,7 +56,7 @@ def restore(folder: str | Path) -> list[str]:
     opened = Folder(Path(folder))
     with opened.exclusive():
         if messages := ledger.restore(opened):
-            reporting.publish(opened)
+            publishing.publish(opened)
         return messages
 
 
@@ -67,7 +67,7 @@ def load_claim(folder: str | Path, claim: Claim, *, dir: str | Path | None = Non
         raise ReproError("The paper has no such claim. Take one from `read(paper).claims`.")
     opened = loading.open_claim(manifest.paper, claim, blind=manifest.blind, dir=dir)
     with opened.exclusive():
-        return reporting.publish(opened)
+        return publishing.publish(opened)
 
 
 def claims(folder: str | Path) -> list[ClaimRow]:
@@ -87,4 +87,4 @@ def _steer(folder: str | Path, change: Callable[[Folder], None]) -> Report:
     with opened.exclusive():
         ledger.restore(opened)
         change(opened)
-        return reporting.publish(opened)
+        return publishing.publish(opened)

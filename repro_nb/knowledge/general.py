@@ -7,11 +7,11 @@ from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.facts import facts_of, method_key
 from repro_nb.knowledge.names import plain, split_label
 from repro_nb.knowledge.planning import default_of
-from repro_nb.knowledge.recovery import OWN_CODE
 from repro_nb.knowledge.retrieval import outline
 from repro_nb.knowledge.store import PREFIXES, Graph, Row
 from repro_nb.knowledge.target import target_of
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.execution import DataFile
 from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.plan import LOWER_IS_BETTER, Dataset, Decision, Parameter, Plan, Unit
@@ -80,7 +80,7 @@ def known_values(graph: Graph, paper: Paper, claim: Claim, with_code: bool) -> l
             value=each.value,
             kind="training",
             source="stated",
-            evidence=f"the paper, {stated.place(each)}",
+            evidence=Evidence(kind="sentence", place=stated.place(each)),
         )
         for _, each in stated.applying(paper, claim, datasets, methods)
         if not baseline or stated.is_for_baselines(each, methods)
@@ -97,13 +97,14 @@ def known_values(graph: Graph, paper: Paper, claim: Claim, with_code: bool) -> l
         here = not fact.when and (not fact.datasets or fact.datasets & datasets)
         if with_code and fact.kind == "code" and ours and here:
             repository = "/".join(str(fact.source["repository"]).split("/")[-2:])
+            place = f"{repository} at {fact.source['commit']}, {fact.at}"
             found.append(
                 Decision(
                     name=fact.name,
                     value=fact.value,
                     kind="training",
                     source="relational",
-                    evidence=f"{OWN_CODE}: {repository} at {fact.source['commit']}, {fact.at}",
+                    evidence=Evidence(kind="own_code", place=place),
                     from_authors=True,
                 )
             )

@@ -29,8 +29,11 @@ def unstated(catalogue: Catalogue, paper: Paper) -> list[str]:
     return sorted(p.name for p in needed if p.name not in said and not p.from_claim)
 
 
-def read_or_recall(graph: Graph, paper: str) -> Paper:
-    """With arXiv out of reach, a paper that the graph knows is taken from there."""
+def read_or_recall(graph: Graph, paper: str, *, blind: bool = False) -> Paper:
+    """With arXiv out of reach, a paper that the graph knows is taken from there.
+
+    A blind run gets only the numbers to aim at, and nothing that was prepared of the set-up.
+    """
     try:
         return read_paper(paper)
     except UnreachableError:
@@ -38,6 +41,8 @@ def read_or_recall(graph: Graph, paper: str) -> Paper:
         known = _recall(graph, wanted.id) if wanted else None
         if not (wanted and known) or wanted.version not in (None, known.version):
             raise
+        if blind:
+            return known.model_copy(update={"settings": [], "statistics": []})
         return known
 
 

@@ -9,11 +9,12 @@ from repro_nb.knowledge.aggregation import aggregate
 from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.conditions import context_of, qualifiers_of, read_caption, read_conditions
 from repro_nb.knowledge.names import plain, split_label
-from repro_nb.knowledge.recovery import OWN_CODE, Recovered, Recovering
+from repro_nb.knowledge.recovery import Recovered, Recovering
 from repro_nb.knowledge.store import Row
 from repro_nb.knowledge.target import scale_of, target_of
 from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence, Obstacle
 from repro_nb.records.paper import Claim, Paper, Statistic, Value
 from repro_nb.records.plan import (
     Baseline,
@@ -22,7 +23,7 @@ from repro_nb.records.plan import (
     Part,
     Plan,
 )
-from repro_nb.records.protocol import VAGUE
+from repro_nb.records.protocol import SPLIT_NAMES, VAGUE
 
 
 def make_plan(
@@ -61,16 +62,18 @@ def make_plan(
         if _first(row["given"], said.offers + recovered.offers) != row["equals"]:
             _borrow_no(row["name"], recovered)
 
+    exceptions = _exceptions(said.offers, recovered.offers, ranked, names)
+    recovered.offers = [each for each in recovered.offers if each not in exceptions]
     notes += said.notes + recovered.notes + _contradictions(said.offers, recovered.offers)
     if not claim.metric:
         notes.append(f"The table names no metric. It is taken to be {metric['name']}.")
     if confirmed:
         notes += [f"{each} You confirmed the claim all the same." for each in doubts]
     else:
-        said.obstacles += [
-            f"{each} If the claim is unaffected, give it with --value." for each in doubts
-        ]
-    offers = said.offers + recovered.offers + [default_of(each) for each in needed.values()]
+        said.obstacles += [Obstacle(kind="experiment", problem=each) for each in doubts]
+    offers = (
+        exceptions + said.offers + recovered.offers + [default_of(each) for each in needed.values()]
+    )
     # A stated number that is no decision, such as a label rate, may still describe the data.
     statistics = [
         each for each in paper.statistics if plain(split_label(each.dataset)[0]) in names
@@ -121,7 +124,7 @@ def _first(name: str, offers: list[Decision]) -> Value | None:
 
 def _borrow_no(name: str, recovered: Recovered) -> None:
     recovered.offers = [
-        each for each in recovered.offers if each.name != name or each.evidence.startswith(OWN_CODE)
+        each for each in recovered.offers if each.name != name or each.evidence.kind == "own_code"
     ]
 
 
@@ -181,14 +184,34 @@ def _settings(
     return [pair for pair in ranked if pair[1] not in others], [note] if others else []
 
 
+def _exceptions(
+    said: list[Decision], recovered: list[Decision], ranked: stated.Ranked, dataset: set[str]
+) -> list[Decision]:
+    """What the authors' code does on this dataset outranks a protocol stated for all datasets."""
+    specific = {s.name for _, s in ranked if dataset & {*map(plain, s.applies_to)}} | SPLIT_NAMES
+    general = {
+        each.name: each.value
+        for each in said
+        if each.kind == "protocol" and each.evidence.kind == "sentence"
+    }
+    coded = {each.name: each for each in reversed(recovered) if each.evidence.kind == "own_code"}
+    return [
+        each
+        for name, each in coded.items()
+        if each.evidence.narrow
+        and name not in specific
+        and general.get(name, each.value) != each.value
+    ]
+
+
 def _contradictions(said: list[Decision], recovered: list[Decision]) -> list[str]:
     notes = []
     for decision in said:
         coded = next((each for each in recovered if each.name == decision.name), None)
-        if coded and coded.value != decision.value and coded.evidence.startswith(OWN_CODE):
+        if coded and coded.value != decision.value and coded.evidence.kind == "own_code":
             notes.append(
                 f"The paper states {decision.name} = {decision.value}, which is used. To follow"
-                f" {coded.evidence.partition(';')[0]}, pass --set {coded.name}={coded.value}."
+                f" {coded.evidence.origin}, pass --set {coded.name}={coded.value}."
             )
     return notes
 
@@ -200,7 +223,7 @@ def default_of(parameter: Parameter) -> Decision:
         value=parameter.default,
         kind=parameter.kind,
         source="default",
-        evidence=f"our assumption, the {owner}'s default",
+        evidence=Evidence(kind="default", by=owner),
     )
 
 

@@ -15,12 +15,12 @@ from repro_nb.knowledge.stated import is_baseline
 from repro_nb.knowledge.store import Row
 from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.paper import Claim, Paper, Value
 from repro_nb.records.plan import Decision, Neighbour, Parameter, Part
 from repro_nb.records.protocol import PER_TABLE
 from repro_nb.records.recovery import RuleUse
 
-OWN_CODE = "the paper's own code"
 SIMILAR_KEPT = 2
 
 
@@ -127,7 +127,7 @@ class Recovering:
                 value=first.value,
                 kind=self.needed[name].kind,
                 source="stated",
-                evidence=f"the paper, {first.fact.at}, as the graph records it",
+                evidence=Evidence(kind="record", place=first.fact.at),
             )
             for name, (first, *_) in choose(self.itself, texts, self.context).items()
             if name not in self.context.values and (first.for_method or not baseline)
@@ -184,7 +184,7 @@ class Recovering:
         evidence = self._evidence(source, choice)
         rule = next((r for r in sound if (r.name, r.value) == (fact.name, choice.value)), None)
         if rule:
-            evidence += f"; also a rule ({len(rule.support)} of {rule.voters} related papers)"
+            evidence = evidence.model_copy(update={"also_rule": _support(rule)})
         return Decision(
             name=fact.name,
             value=choice.value,
@@ -195,17 +195,19 @@ class Recovering:
             settled=_settles(rule) or (own and fact.kind == "run" and choice.exact),
         )
 
-    def _evidence(self, source: URIRef, choice: Choice) -> str:
+    def _evidence(self, source: URIRef, choice: Choice) -> Evidence:
         fact, where = choice.fact, choice.fact.source
         title = "this paper" if source == self.itself else self._title(source)
         if fact.kind == "run":
             run = f"{where['method']} on {where['dataset']}"
-            return f"an earlier run of {title} ({run}), from {fact.at.partition(';')[0]}"
+            return Evidence(kind="run", by=f"{title} ({run})", place=fact.at.partition(";")[0])
         if fact.kind == "text":
-            return f"the paper {title}, {fact.at}"
-        whose = OWN_CODE if source == self.itself else f"the code of {title}"
+            return Evidence(kind="text", by=title, place=fact.at)
         repository = "/".join(str(where["repository"]).split("/")[-2:])
-        return f"{whose}: {repository} at {str(where['commit'])[:7]}, {fact.at}"
+        place = f"{repository} at {str(where['commit'])[:7]}, {fact.at}"
+        if source == self.itself:
+            return Evidence(kind="own_code", place=place, narrow=bool(fact.datasets))
+        return Evidence(kind="code", by=title, place=place)
 
     def _title(self, paper: URIRef) -> str:
         listed = self.library.papers.get(paper)
@@ -218,9 +220,13 @@ class Recovering:
             value=self.needed[rule.name].accept(rule.value),
             kind=self.needed[rule.name].kind,
             source="collective",
-            evidence=f"a rule: {len(rule.support)} of {rule.voters} related papers ({names})",
+            evidence=Evidence(kind="rule", detail=f"{_support(rule)} ({names})"),
             settled=_settles(rule),
         )
+
+
+def _support(rule: Rule) -> str:
+    return f"{len(rule.support)} of {rule.voters} related papers"
 
 
 def _settles(rule: Rule | None) -> bool:

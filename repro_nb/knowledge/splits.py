@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from repro_nb.knowledge.scope import Fit, Ranked, place
+from repro_nb.records.evidence import Evidence, Obstacle
 from repro_nb.records.paper import Setting, Value
 from repro_nb.records.plan import Parameter
 from repro_nb.records.protocol import (
     BORROWED,
     FULL,
-    OF_THE_CLAIM,
-    OWN_SPLIT,
     RANDOM,
     SEMI,
     SEVERAL,
@@ -26,14 +25,13 @@ _TRAINING = ("labels_per_class", "label_rate", "train_size")
 _PUBLISHED = re.compile(r"\b(?:fixed|public|official|provided|released)\b")
 _COUNTS = ("train_size", *_HELD_OUT)
 _ROWS = re.compile(r"\bfirst [\d,]+ (?:rows|(?:time ?)?(?:steps|points)|observations|hours)")
-_WAY_OUT = "To say which it is, give the claim with --value and --where split=…"
 
 
 @dataclass
 class Split:
-    settings: dict[str, tuple[Value, str, str]] = field(default_factory=dict)
+    settings: dict[str, tuple[Value, Evidence, str]] = field(default_factory=dict)
     """For each parameter: its value, where that is said, and the paper's words."""
-    obstacles: list[str] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -102,9 +100,8 @@ class _Choice:
     def _one(self, equals: list[Setting]) -> Setting:
         if len(equals) > 1:
             values = " and ".join(f"{each.value} ({place(each)})" for each in equals)
-            self.result.obstacles.append(
+            self._stop(
                 f"The paper states {equals[0].name} = {values}; which one holds here is unclear."
-                f" {_WAY_OUT}"
             )
         return equals[0]
 
@@ -158,7 +155,10 @@ class _Choice:
             if vague.value == BORROWED
             else "describes a split that was not understood, or that may not be this table's"
         )
-        self.result.obstacles.append(f"The paper {what} ({place(vague)}). {_WAY_OUT}")
+        self._stop(f"The paper {what} ({place(vague)}).")
+
+    def _stop(self, problem: str) -> None:
+        self.result.obstacles.append(Obstacle(kind="protocol", problem=problem, decision="split"))
 
     def _is_usual(self, size: Setting) -> bool:
         """Whether a size is that of the public split, which the template's defaults give."""
@@ -169,9 +169,7 @@ class _Choice:
         kind = str(split.value) if split else ""
         train = self._training(split)
         if self.supervision == "full" and not (split or train or self.result.obstacles):
-            self.result.obstacles.append(
-                f"The table is for full supervision, and no split for that was found. {_WAY_OUT}"
-            )
+            self._stop("The table is for full supervision, and no split for that was found.")
         if split and ":" in kind and not train:
             self._take("split", kind, split)
             return
@@ -281,9 +279,8 @@ class _Choice:
         apart = self.narrow or any((each.name, each.value) not in said for each in sources)
         if source not in self.given:
             source = said.get((source.name, source.value), source)
-        evidence = f"the paper, {place(source)}"
+        narrow = name == "split" and bool(self.given or (apart and value != "public"))
+        evidence = Evidence(kind="sentence", place=place(source), narrow=narrow)
         if source in self.given:
-            evidence = f"{OF_THE_CLAIM}, {self.table}"
-        if name == "split" and (self.given or (apart and value != "public")):
-            evidence += OWN_SPLIT
+            evidence = Evidence(kind="claim", place=self.table, narrow=narrow)
         self.result.settings[name] = (value, evidence, source.quote)

@@ -7,9 +7,10 @@ from repro_nb.knowledge.conditions import Conditions
 from repro_nb.knowledge.scope import Fit, Ranked, applying, is_baseline, is_for_baselines, place
 from repro_nb.knowledge.splits import choose_split
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence, Obstacle
 from repro_nb.records.paper import Claim, Setting, Value
 from repro_nb.records.plan import Decision, Parameter
-from repro_nb.records.protocol import OF_THE_CLAIM, SEARCHED, SPLIT_NAMES, UNCLEAR
+from repro_nb.records.protocol import SEARCHED, SPLIT_NAMES, UNCLEAR
 
 __all__ = [
     "UNUSED",
@@ -30,21 +31,24 @@ _COPIED = "baseline_results"
 class Stated:
     offers: list[Decision] = field(default_factory=list)
     quotes: dict[str, str] = field(default_factory=dict)
-    obstacles: list[str] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def remarks(self, parameter: Parameter) -> list[str]:
-        return self.obstacles if parameter.kind == "protocol" else self.notes
+    def remark(self, parameter: Parameter, problem: str) -> None:
+        """A doubt about the protocol stops the comparison. One about training is a note."""
+        if parameter.kind == "protocol":
+            doubt = Obstacle(kind="protocol", problem=problem, decision=parameter.name)
+            self.obstacles.append(doubt)
+        else:
+            self.notes.append(problem)
 
-    def add(self, parameter: Parameter, value: Value, evidence: str, quote: str = "") -> None:
+    def add(self, parameter: Parameter, value: Value, evidence: Evidence, quote: str = "") -> None:
         name, kind = parameter.name, parameter.kind
         try:
             value = parameter.accept(value)
         except ReproError:
-            where = evidence.removeprefix("the paper, ").partition(";")[0]
-            self.remarks(parameter).append(
-                f"The paper states {name} = {value} ({where}), which the notebook cannot do."
-            )
+            said = f"{name} = {value} ({evidence.place})"
+            self.remark(parameter, f"The paper states {said}, which the notebook cannot do.")
             return
         self.offers.append(
             Decision(name=name, value=value, kind=kind, source="stated", evidence=evidence)
@@ -61,7 +65,8 @@ def decide(
 ) -> Stated:
     stated = Stated()
     for text in conditions.unknown:
-        stated.obstacles.append(f"The claim holds for “{text}”, which the notebook does not model.")
+        problem = f"The claim holds for “{text}”, which the notebook does not model."
+        stated.obstacles.append(Obstacle(kind="condition", problem=problem))
     settled = SPLIT_NAMES if "split" in needed else frozenset()
     if settled:
         split = choose_split(conditions.values, claim.table, ranked, needed)
@@ -75,12 +80,13 @@ def decide(
         if name in settled:
             continue
         if name in conditions.values:
-            evidence = f"{OF_THE_CLAIM}, {claim.table or 'as given'}"
+            evidence = Evidence(kind="claim", place=claim.table or "as given")
             stated.add(parameter, conditions.values[name], evidence)
         elif parameter.from_claim:
-            stated.obstacles.append(
+            stated.remark(
+                parameter,
                 f"The claim does not say which {name} it is for, so it may be an average over"
-                f" several. Choose a claim with --where {name}=…"
+                " several.",
             )
         elif found:
             _settle(stated, parameter, found)
@@ -111,28 +117,32 @@ def _with_layers(ranked: Ranked, needed: dict[str, Parameter], stated: Stated) -
 
 def _settle(stated: Stated, parameter: Parameter, found: Ranked) -> None:
     """Take the first of the narrowest settings, and say so if they disagree."""
-    name, remarks = parameter.name, stated.remarks(parameter)
+    name = parameter.name
     read = [(rank, each) for rank, each in found if each.value not in (UNCLEAR, SEARCHED)]
     top = read[0][0] if read else Fit.PERHAPS - 1
-    way_out = f"To say which it is, give the claim with --value and --where {name}=…"
     for rank, each in found:
         if each.value == SEARCHED and rank >= top:
-            remarks.append(
-                f"The paper reports the best of several values of {name} ({place(each)}). {way_out}"
+            stated.remark(
+                parameter,
+                f"The paper reports the best of several values of {name} ({place(each)}).",
             )
             break
         if each.value == UNCLEAR and (not read or top < Fit.TABLE <= rank):
-            remarks.append(
+            stated.remark(
+                parameter,
                 f"What the paper says of {name} was not understood, or may not be this"
-                f" claim's ({place(each)}). {way_out}"
+                f" claim's ({place(each)}).",
             )
             break
     equals = [each for rank, each in read if rank == top]
     if len({each.value for each in equals}) > 1:
         values = " and ".join(f"{each.value} ({place(each)})" for each in equals)
-        remarks.append(f"The paper states {name} = {values}; which one holds here is unclear.")
+        stated.remark(
+            parameter, f"The paper states {name} = {values}; which one holds here is unclear."
+        )
     if equals:
-        stated.add(parameter, equals[0].value, f"the paper, {place(equals[0])}", equals[0].quote)
+        evidence = Evidence(kind="sentence", place=place(equals[0]))
+        stated.add(parameter, equals[0].value, evidence, equals[0].quote)
 
 
 def _mention_the_rest(
@@ -150,6 +160,7 @@ def _mention_the_rest(
         if each.name != _COPIED and each.value not in (UNCLEAR, SEARCHED)
     }
     for text in (text for text, name in unused.items() if name in impossible):
-        stated.obstacles.append(f"The paper states {text}, which the notebook cannot do.")
+        problem = f"The paper states {text}, which the notebook cannot do."
+        stated.obstacles.append(Obstacle(kind="protocol", problem=problem))
     if rest := sorted(text for text, name in unused.items() if name not in impossible):
         stated.notes.append(f"{UNUSED}{', '.join(rest)}.")

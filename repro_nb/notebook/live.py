@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from repro_nb.notebook.cells import source_hash, tags
 from repro_nb.notebook.compose import assignment
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.files import write_atomically
 from repro_nb.records.history import Declared
 from repro_nb.records.paper import Value
@@ -144,8 +145,7 @@ class LiveNotebook:
                 ) from None
             value, decision = parameter.accept(written), Decision(**self.record["decisions"][name])
             if value != decision.value:
-                edit = {"value": value, "source": "user", "evidence": "edited in the notebook"}
-                decision = decision.model_copy(update={**edit, "from_authors": False})
+                decision = decision.changed(value, "user", Evidence(kind="edited"))
             decisions[name] = decision
         return decisions
 

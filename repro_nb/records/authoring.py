@@ -4,9 +4,9 @@ A model, a coding agent and the user all get the same briefs and hand in the sam
 holds the reported value of the claim.
 """
 
-from typing import Literal, Protocol
+from typing import Annotated, Literal, Protocol
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from repro_nb.records.history import Finding
 from repro_nb.records.paper import Value
@@ -182,7 +182,7 @@ class Outcome(BaseModel):
     traceback: str = ""
     printed: str = ""
     """The end of what the method's cells and its check printed."""
-    declared: dict[str, Decision] = {}
+    declared: dict[str, Annotated[Decision, PlainSerializer(Decision.in_words)]] = {}
     """The unit's new parameters, with the values that they got."""
     open_units: list[Slot]
     next_step: str

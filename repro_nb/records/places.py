@@ -2,9 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import platformdirs
+
+from repro_nb.records.errors import ReproError
+
+Need = Literal["packages", "models"]
 
 
 def home() -> Path:
@@ -21,9 +25,12 @@ def mirror() -> Path | None:
     return Path(chosen).expanduser().absolute() if chosen else None
 
 
-def offline(need: Literal["packages", "models"] | None = None) -> bool:
+def offline(need: Need | None = None) -> bool:
     """Whether the network is off. `REPRO_NB_ALLOW` names the needs that it stays on for."""
-    if need in os.environ.get("REPRO_NB_ALLOW", "").lower().replace(",", " ").split():
+    allowed = os.environ.get("REPRO_NB_ALLOW", "").lower().replace(",", " ").split()
+    if unknown := [each for each in allowed if each not in get_args(Need)]:
+        raise ReproError(f"REPRO_NB_ALLOW takes packages and models, not {unknown[0]!r}.")
+    if need in allowed:
         return False
     return os.environ.get("REPRO_NB_OFFLINE", "").strip().lower() not in ("", "0", "false", "no")
 

@@ -4,11 +4,13 @@ import math
 import re
 from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
+from repro_nb.records import migrations
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence, Obstacle
 from repro_nb.records.execution import DataFile
 from repro_nb.records.paper import Claim, Statistic, Value
 from repro_nb.records.recovery import Recovery
@@ -88,12 +90,19 @@ class Decision(BaseModel):
     value: Value
     kind: Kind
     source: Source
-    evidence: str
-    """A place in a paper, a file and line, or an attempt. It never quotes a paper."""
+    evidence: Annotated[Evidence, BeforeValidator(migrations.evidence)]
     from_authors: bool = False
     """Read from the official code of the paper or of the method."""
     settled: bool = False
     """Earlier searches chose it on validation, so only the last round searches it again."""
+
+    def in_words(self) -> dict[str, object]:
+        return dict(self) | {"evidence": str(self.evidence)}
+
+    def changed(self, value: Value, source: Source, evidence: Evidence) -> "Decision":
+        return Decision(
+            name=self.name, value=value, kind=self.kind, source=source, evidence=evidence
+        )
 
 
 class Unit(BaseModel):
@@ -196,7 +205,7 @@ class Plan(BaseModel):
     """While the method is open: the baselines beside it in its table that do have a unit."""
     baselines: list[Baseline] = []
     statistics: list[Statistic] = []
-    obstacles: list[str] = []
+    obstacles: list[Annotated[Obstacle, BeforeValidator(migrations.obstacle)]] = []
     """Why no result of this notebook can be compared with the claim."""
     notes: list[str] = []
     without: list[Part] = []

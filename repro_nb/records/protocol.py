@@ -18,9 +18,6 @@ SEARCHED = "searched"
 """The paper reports the best of several values."""
 VAGUE = (UNCLEAR, BORROWED, SEARCHED)
 
-OF_THE_CLAIM = "a condition of the claim"
-"""How the evidence begins for a value that the claim's own labels or caption fix."""
-
 UNSTATED, SEVERAL = "unstated", "several"
 """A part of a split for which the paper gives no size, or a list of sizes."""
 
@@ -31,9 +28,6 @@ REGIMES = {
     FULL: r"\bfull(?:y)?[- ]supervised",
 }
 """Names by which a paper tells its splits apart. They stand in a setting's `applies_to`."""
-
-OWN_SPLIT = "; for this table"
-"""Ends the evidence of a split that the paper's dataset statistics may not describe."""
 
 
 def lies_in(section: str, heading: str) -> bool:

@@ -14,6 +14,7 @@ from repro_nb.records.sharing import Recheck
 Verdict = Literal[
     "needs_implementation",
     "failed",
+    "unfinished",
     "not_comparable",
     "reproduced",
     "inconclusive",

@@ -4,11 +4,12 @@ import itertools
 import re
 from dataclasses import dataclass
 
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.execution import Event
 from repro_nb.records.history import Calibration, DecisionEdit
 from repro_nb.records.paper import Statistic, Value
 from repro_nb.records.plan import Decision, Plan, last_digit
-from repro_nb.records.protocol import OWN_SPLIT, SPLIT_NAMES
+from repro_nb.records.protocol import SPLIT_NAMES
 
 MOST_CANDIDATES = 256
 
@@ -140,7 +141,7 @@ def _fit(plan: Plan, measured: Event, convention: Decision | None) -> _Fit:
     fit, ours = _Fit(measured["protocol"], []), measured["statistics"]
     fit.folds = max(1, int(ours.get("folds", 1)))
     split = plan.stated("split") if "split" in plan.offers else None
-    apart = split is not None and split.evidence.endswith(OWN_SPLIT)
+    apart = split is not None and split.evidence.narrow
     for each in (each for each in plan.statistics if each.name in ours):
         if _agrees(each, ours):
             fit.counted += 1
@@ -169,11 +170,9 @@ def _settle(plan: Plan, current: Decision, value: Value, witness: str, attempt: 
     offered = (each for each in [current, *plan.offers[current.name]] if each.value == value)
     decision = next((each for each in offered if each.source != "default"), None)
     if decision is None:
-        evidence = f"calibration in attempt {attempt}"
-        update = {"value": value, "source": "somatic", "evidence": evidence, "from_authors": False}
-        decision = current.model_copy(update=update)
-    if witness and witness not in decision.evidence:
-        evidence = f"{decision.evidence}; confirmed by {witness}"
+        decision = current.changed(value, "somatic", Evidence(kind="calibration", attempt=attempt))
+    if witness:
+        evidence = decision.evidence.model_copy(update={"confirmed_by": witness})
         decision = decision.model_copy(update={"evidence": evidence})
     return decision
 

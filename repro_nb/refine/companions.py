@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from repro_nb.refine import learning, ledger, reporting
+from repro_nb.refine import learning, ledger, publishing
 from repro_nb.refine.loop import Loop
 from repro_nb.refine.runner import Runner
 from repro_nb.refine.standing import Standing
@@ -26,7 +26,7 @@ def run_companions(runner: Runner, declared: Collection[str], seeds: int | None)
         with folder.exclusive():
             ledger.set_values(folder, pinned)
             reason = Loop(runner, declared, seeds).run()
-            reporting.publish(folder)
+            publishing.publish(folder)
             learning.write_back(folder, runner.progress)
         if reason == "interrupted" or runner.seconds <= 0:
             return

@@ -11,6 +11,7 @@ from repro_nb.papers.passages import all_passages
 from repro_nb.papers.settings.numbers import NUMBER, parse_number, respell
 from repro_nb.records.authoring import OwnParameter, Slot
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.history import DecisionEdit, Declared, Patch
 from repro_nb.records.paper import Setting, Value
 from repro_nb.records.plan import LOWER_IS_BETTER, Decision, Parameter
@@ -62,7 +63,7 @@ def _quoted(now: Standing, own: OwnParameter) -> list[Decision]:
         fault = "is not in the paper" if found is None else f"does not hold {own.default}"
         raise ReproError(f"The quote for {own.name} {fault}. Copy it exactly, or leave it out.")
     where = place(Setting(name=own.name, value=own.default, section=found.section, page=found.page))
-    evidence = f"the paper, {where}, as the unit's author reads it"
+    evidence = Evidence(kind="sentence", place=where, by="the unit's author")
     fields = {"name": own.name, "value": own.default, "evidence": evidence}
     return [Decision(**fields, kind="training", source="stated")]
 

@@ -20,7 +20,10 @@ _JUDGEMENTS = {
 
 def explain(now: Standing, result: Result) -> str:
     sentences = [_outcome(now, result)]
-    if now.verdict in ("needs_implementation", "failed") and now.folder.manifest.author_problem:
+    if (
+        now.verdict in ("needs_implementation", "failed", "unfinished")
+        and now.folder.manifest.author_problem
+    ):
         sentences.append(f"The model got no further: {now.folder.manifest.author_problem}")
     if repair := ledger.waiting(now.folder):
         sentences.append(
@@ -47,8 +50,8 @@ def _outcome(now: Standing, result: Result) -> str:
                 f"All {verdict.MOST_LOOKS} looks at the test set are spent, and the last one was"
                 " not a finished run of the notebook as it is now. `repro undo` reverts a change."
             )
-        if now.verdict == "failed":
-            return _failure(folder.attempts[-1], now.stop_reason)
+        if now.verdict in ("failed", "unfinished"):
+            return _failure(next(reversed(folder.attempts), None), now.stop_reason)
         if last := _failed(now):
             return _failure(last, None)
         if folder.looks:
@@ -120,10 +123,10 @@ def _failed(now: Standing) -> Attempt | None:
     return next((each for each in last if any(f.blocking for f in each.findings)), None)
 
 
-def _failure(last: Attempt, stop_reason: str | None) -> str:
-    if any(each.name == "too_long" for each in last.findings):
+def _failure(last: Attempt | None, stop_reason: str | None) -> str:
+    if last and any(each.name == "too_long" for each in last.findings):
         return f"{last.findings[0].evidence} To run it whole, raise --max-minutes."
-    if stop_reason in ("budget", "interrupted"):
+    if last is None or stop_reason in ("budget", "interrupted"):
         cause = (
             "reached its limit of time or attempts" if stop_reason == "budget" else "was stopped"
         )

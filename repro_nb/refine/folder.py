@@ -23,7 +23,7 @@ from repro_nb.records.history import Attempt, Calibration, Repair, StopReason
 from repro_nb.records.paper import Paper
 from repro_nb.records.plan import LOWER_IS_BETTER, Plan
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "reproduction.json"
 NOTEBOOK = "notebook.ipynb"
 BASELINES = "baselines"
@@ -187,7 +187,7 @@ class Folder:
             stored = json.loads(path.read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
                 raise ReproError(f"{path} was written by a later repro_nb. Upgrade to open it.")
-            self.manifest = Manifest.model_validate(stored)
+            self.manifest = Manifest.model_validate(stored | {"format_version": FORMAT_VERSION})
             self.attempts: list[Attempt] = []
             for path in self.path.glob("attempts/[0-9]*/attempt.json"):
                 self.attempts.append(Attempt.model_validate(json.loads(path.read_bytes())))

@@ -12,9 +12,9 @@ from repro_nb.records.entry import Implementation, Link, Technique
 from repro_nb.records.history import Progress, Update
 from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.plan import Decision
-from repro_nb.refine import effects, reporting, search
+from repro_nb.refine import effects, reporting
 from repro_nb.refine.folder import Folder
-from repro_nb.refine.standing import BY_AUTHOR, Standing
+from repro_nb.refine.standing import Standing
 
 _COMPARABLE = ("reproduced", "inconclusive", "better_than_paper", "not_reproduced")
 
@@ -102,7 +102,7 @@ def _decision(now: Standing, decision: Decision, when: list[Node]) -> Node:
         "rn:value": decision.value,
         "rn:source": decision.source,
         "rn:basis": _basis(now, decision),
-        "rn:at": decision.evidence,
+        "rn:at": str(decision.evidence),
         "rn:when": when if decision.kind == "training" else [],
     }
 
@@ -112,12 +112,12 @@ def _basis(now: Standing, decision: Decision) -> str | None:
     if now.verdict not in _COMPARABLE or now.edited or decision.source == "user":
         return None
     if decision.source == "stated":
-        return "stated" if decision.evidence.startswith("the paper") else None
+        return "stated" if decision.evidence.kind in ("sentence", "record") else None
     if decision.kind == "protocol":
-        return "calibration" if "; confirmed by" in decision.evidence else None
-    if decision.evidence.startswith(search.CHOSEN) or search.KEPT in decision.evidence:
+        return "calibration" if decision.evidence.confirmed_by else None
+    if decision.evidence.kind == "search" or decision.evidence.kept_in:
         return "validation"
-    if decision.evidence.startswith(BY_AUTHOR):  # like the user's, it may follow a look
+    if decision.evidence.kind == "author":  # like the user's, it may follow a look
         return None
     return "reproduced" if now.verdict == "reproduced" and decision.source != "default" else None
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from repro_nb.notebook import patching
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.history import DecisionEdit, Patch, Repair
 from repro_nb.refine.folder import Folder
-from repro_nb.refine.repairs import PINNED
 
 _MAY_SET_PROTOCOL = ("calibration", "user", "unit")
 
@@ -115,8 +115,9 @@ def set_values(folder: Folder, values: Mapping[str, object]) -> None:
     """The user's own values. They outrank every other source, in the protocol too."""
     decisions, edits = folder.notebook().decisions(), []
     for name, value in folder.plan.accept(values).items():
-        update = {"value": value, "source": "user", "evidence": PINNED, "from_authors": False}
-        if (after := decisions[name].model_copy(update=update)) != decisions[name]:
+        if (after := decisions[name].changed(value, "user", Evidence(kind="set"))) != decisions[
+            name
+        ]:
             edits.append(DecisionEdit(before=decisions[name], after=after))
     if edits:
         action = ", ".join(f"{e.after.name} {e.before.value} → {e.after.value}" for e in edits)

@@ -24,7 +24,7 @@ from repro_nb.records.plan import GIVEN_SPREAD, Part, Plan, Target
 from repro_nb.refine.folder import BASELINES, Folder
 from repro_nb.refine.keeping import recall
 from repro_nb.refine.learning import earlier_looks
-from repro_nb.refine.reporting import publish
+from repro_nb.refine.publishing import publish
 
 
 def parts(names: Sequence[str] | None) -> list[Part]:
@@ -130,7 +130,7 @@ def open_or_create(
     if paper.strip() and Folder.exists(Path(paper)):
         return _resume(Folder(Path(paper)), request)
     graph = Graph()
-    reading = papers.read_or_recall(graph, paper)
+    reading = papers.read_or_recall(graph, paper, blind=request.blind)
     reading = (adviser and adviser.refine_reading(reading)) or reading
     plan = plan_for(reading, request, graph)  # bad input ends here, before any download
     path = _place(reading, plan, request)

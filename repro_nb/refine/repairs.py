@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 from repro_nb.notebook.live import LiveNotebook
 from repro_nb.notebook.patching import cell_edit
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.history import Attempt, DecisionEdit, Finding, Patch, Repair
 from repro_nb.records.paper import Value
 from repro_nb.refine import code_repairs
 from repro_nb.refine.smoke import progress_of, scale_of
-
-PINNED = "set by you for this run"
-"""The evidence of a value from `--set`. No repair replaces one without approval."""
 
 _DISTRIBUTIONS = {
     "bs4": "beautifulsoup4",
@@ -55,13 +53,13 @@ class Case:
     def change(self, name: str, value: Value, risk: str, expected: str) -> Repair:
         """Only a run that gives no result at all may have a chosen value replaced unasked."""
         before = self.notebook.decisions()[name]
-        evidence = f"a repair for {self.finding.name} in attempt {self.attempt.number}"
-        update = {"value": value, "source": "somatic", "evidence": evidence, "from_authors": False}
-        edit = DecisionEdit(before=before, after=before.model_copy(update=update))
+        evidence = Evidence(kind="repair", detail=self.finding.name, attempt=self.attempt.number)
+        edit = DecisionEdit(before=before, after=before.changed(value, "somatic", evidence))
         action = f"{name} {before.value} → {value}"
         repair = self.repair(action, risk, expected, Patch(decisions=[edit]))
         chosen = before.source in ("user", "stated") or before.from_authors
-        repair.needs_approval = before.evidence == PINNED or (chosen and not self.finding.blocking)
+        pinned = before.evidence.kind == "set"
+        repair.needs_approval = pinned or (chosen and not self.finding.blocking)
         return repair
 
     def edit(self, rule: Callable[[str], str | None], action: str, risk: str) -> Repair | None:

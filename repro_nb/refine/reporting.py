@@ -1,11 +1,10 @@
-"""The report of a reproduction, and the cells of the live notebook that show it."""
+"""The report of a reproduction."""
 
 import statistics
 
 from repro_nb.knowledge.rules import judge
 from repro_nb.knowledge.selection import label
-from repro_nb.notebook import patching, text
-from repro_nb.notebook.drivers import show_outputs
+from repro_nb.notebook import patching
 from repro_nb.records.report import DecisionRow, Effect, FindingRow, RepairRow, Report, Result
 from repro_nb.refine import credit, explanation, received, verdict
 from repro_nb.refine.folder import NOTEBOOK, Folder
@@ -61,26 +60,6 @@ def report(folder: Folder) -> Report:
     )
 
 
-def publish(folder: Folder) -> Report:
-    """Write the report into the live notebook, with the outputs of the attempt that it rests on."""
-    current, now = report(folder), Standing(folder)
-    notebook, last = now.notebook, folder.attempts[-1:]
-    for attempt in [now.look] if now.look else last:
-        show_outputs(notebook, folder.executed(attempt))
-    facts = {
-        "report": current,
-        "plan": folder.plan,
-        "paper": folder.manifest.paper,
-        "requirements": notebook.record["requirements"],
-    }
-    for name in ("summary", "account"):
-        if (cell := notebook.cell(name)) is not None:
-            cell.source = text.render(name, **facts)
-    credit.label_slots(now)
-    folder.save(notebook)
-    return current
-
-
 def _result(now: Standing) -> Result:
     target, claim = now.plan.target, now.plan.target.claim
     result = Result(
@@ -99,8 +78,6 @@ def _result(now: Standing) -> Result:
         result.seeds, result.half_width = len(values), verdict.half_width(result.std, len(values))
         result.gap_percent = verdict.gap_percent(claim.value, result.mean)
         result.reported_within_runs = min(values) <= claim.value <= max(values)
-    elif now.verdict is not None and now.folder.attempts:
-        result.gap_percent = 100.0
     return result
 
 
@@ -109,9 +86,10 @@ def _decision(now: Standing, name: str) -> DecisionRow:
     losers: dict[object, str] = {}
     for each in now.plan.offers[name]:
         if each.value != decision.value and each.source != "default":
-            losers.setdefault(each.value, f"{each.value}, from {each.evidence.partition(';')[0]}")
+            losers.setdefault(each.value, f"{each.value}, from {each.evidence.origin}")
     quote = now.plan.quotes.get(name, "") if decision.source == "stated" else ""
-    return DecisionRow(**decision.model_dump(), quote=quote, alternatives=list(losers.values()))
+    more = {"quote": quote, "alternatives": list(losers.values())}
+    return DecisionRow.model_validate(decision.in_words() | more)
 
 
 def _ablation(now: Standing) -> list[Effect]:

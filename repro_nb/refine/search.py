@@ -3,13 +3,12 @@
 import statistics
 from typing import Any
 
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.history import Attempt, DecisionEdit, Patch, Repair
 from repro_nb.records.paper import Value
 from repro_nb.records.plan import Decision, Plan
 
 LAST_ROUND = 2
-CHOSEN = "the search in attempt"
-KEPT = f"kept by {CHOSEN}"
 
 
 def space(plan: Plan, decisions: dict[str, Decision], round_: int) -> dict[str, list[Value]]:
@@ -55,19 +54,19 @@ def adoption(plan: Plan, decisions: dict[str, Decision], attempt: Attempt) -> Re
     trials = (attempt.event("search") or {})["trials"]
     score = statistics.fmean(run["validation"] for run in attempt.runs)
     result = f"validation {plan.target.metric} {score:.4g} over {len(attempt.runs)} seeds"
-    where = f"{CHOSEN} {attempt.number}"
     edits, changes = [], []
     for name, value in winner(attempt).items():
         before = decisions[name]
         if before.source == "user":  # edited while the search ran
             continue
-        update: dict[str, object] = {"evidence": f"{before.evidence}; {KEPT} {attempt.number}"}
+        kept = before.evidence.model_copy(update={"kept_in": attempt.number})
+        after = before.model_copy(update={"evidence": kept})
         if value != before.value:
-            evidence = f"{where}: the best of {len(trials)} candidates, with {result}"
-            update = {"value": value, "source": "somatic", "evidence": evidence}
-            update |= {"from_authors": False, "settled": False}
+            detail = f"the best of {len(trials)} candidates, with {result}"
+            evidence = Evidence(kind="search", attempt=attempt.number, detail=detail)
+            after = before.changed(value, "somatic", evidence)
             changes.append(f"{name} {before.value} → {value}")
-        edits.append(DecisionEdit(before=before, after=before.model_copy(update=update)))
+        edits.append(DecisionEdit(before=before, after=after))
     return Repair(
         attempt=attempt.number,
         diagnosis="search",

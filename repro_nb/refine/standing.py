@@ -2,19 +2,14 @@
 
 from functools import cached_property
 
-from repro_nb.knowledge.recovery import OWN_CODE
 from repro_nb.notebook import slots
 from repro_nb.notebook.cells import source_hash, tags
 from repro_nb.records.authoring import Slot
 from repro_nb.records.execution import Event
 from repro_nb.records.history import Attempt, Calibration, Repair, Step, StopReason
-from repro_nb.records.protocol import OF_THE_CLAIM
 from repro_nb.records.report import Audit, Verdict
 from repro_nb.refine import ledger, search, trust, verdict
 from repro_nb.refine.folder import Folder
-
-BY_AUTHOR = "a repair by"
-"""How the evidence begins for a value that a model or an agent chose."""
 
 
 class Standing:
@@ -141,19 +136,23 @@ class Standing:
     @cached_property
     def obstacles(self) -> list[str]:
         """Why a result cannot be compared with the claim."""
-        found = list(self.plan.obstacles)
+        found = [str(each) for each in self.plan.obstacles]
         if self.calibration and self.calibration.status == "mismatch":
             found.append(self.calibration.summary)
         for name, decision in self.decisions.items():
             offers, parameter = self.plan.offers[name], self.plan.parameters[name]
-            planned, stated = offers[0].value, offers[0].source == "stated"
-            in_own_code = [each.value for each in offers if each.evidence.startswith(OWN_CODE)]
-            chosen = decision.source == "user" or decision.evidence.startswith(BY_AUTHOR)
-            if decision.value != planned and offers[0].evidence.startswith(OF_THE_CLAIM):
+            planned, stated = offers[0].value, self.plan.stated(name)
+            in_own_code = [each.value for each in offers if each.evidence.kind == "own_code"]
+            chosen = decision.source == "user" or decision.evidence.kind == "author"
+            if decision.value != planned and offers[0].evidence.kind == "claim":
                 found.append(f"{name} is {decision.value}, and the claim is for {planned}.")
             elif decision.value != parameter.default and self.plan.names_the_method(name):
                 found.append(f"{name} is {decision.value}, which makes it another method.")
-            elif not chosen or decision.value in (planned, *in_own_code[:1]):
+            elif not chosen or decision.value in (
+                planned,
+                (stated or offers[0]).value,
+                *in_own_code[:1],
+            ):
                 continue
             elif parameter.kind == "protocol" and stated:
                 found.append(f"{name} is {decision.value}, and the paper's is {planned}.")
@@ -183,6 +182,8 @@ class Standing:
             if self.obstacles or self.calibration is None:
                 return "not_comparable"
             return verdict.judge(self.test_values(self.look), self.plan.target)
+        if self.stop_reason in ("budget", "interrupted"):
+            return "unfinished"
         return "failed" if self.folder.attempts and self.stop_reason else None
 
     @property

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from repro_nb.notebook.cells import source_hash
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.history import Repair
 from repro_nb.refine import ledger
 from repro_nb.refine.folder import Folder
-from repro_nb.refine.repairs import PINNED
 
 _EDITED = " (edited by you)"
 _OUTDATED = "The log of changes has moved on since that was shown. Look at it again, then choose."
@@ -71,8 +71,9 @@ def edit(
         )
     for name, value in folder.plan.accept(values).items():
         if value != decisions[name].after.value:
-            update = {"value": value, "source": "user", "evidence": PINNED, "from_authors": False}
-            decisions[name].after = decisions[name].after.model_copy(update=update)
+            decisions[name].after = decisions[name].after.changed(
+                value, "user", Evidence(kind="set")
+            )
     for cell_id, source in cells.items():
         if source_hash(source) != source_hash(sources[cell_id].after):
             sources[cell_id].after = source.replace("\r\n", "\n")

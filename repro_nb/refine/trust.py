@@ -68,6 +68,6 @@ def for_approval(now: "Standing") -> dict[str, str]:
                 )
                 found[f"the edit to the cell `{name}`"] = whole
         for name, each in protocol.items():
-            if each.evidence == "edited in the notebook":
+            if each.evidence.kind == "edited":
                 found[f"{name} = {each.value}, edited in the notebook"] = None
     return {source_hash(json.dumps(item, sort_keys=True)): item[0] for item in found.items()}

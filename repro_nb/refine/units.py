@@ -12,9 +12,10 @@ from repro_nb.execution.requirements import parse
 from repro_nb.notebook import cells, patching, slots
 from repro_nb.records.authoring import Draft, RepairPlan, Slot
 from repro_nb.records.errors import ReproError
+from repro_nb.records.evidence import Evidence
 from repro_nb.records.history import DecisionEdit, NewCell, Patch, Repair, Submitted
 from repro_nb.refine.declaring import RUN_NAMES, declare
-from repro_nb.refine.standing import BY_AUTHOR, Standing
+from repro_nb.refine.standing import Standing
 
 _DRIVERS = ["drivers/validate", "drivers/search", "guards/folds", "guards/receive"]
 _DRIVERS += ["guards/predict", "guards/check_method", "guards/check_module"]
@@ -111,8 +112,7 @@ def from_plan(now: Standing, plan: RepairPlan, writer: Writer, allowed: Collecti
         if before.kind == "protocol" or before.source == "user":
             why = "part of the locked protocol" if before.kind == "protocol" else "the user's"
             raise ReproError(f"A repair cannot change {name}: it is {why}. Nothing was changed.")
-        update = {"value": value, "source": "somatic", "from_authors": False}
-        after = before.model_copy(update={**update, "evidence": f"{BY_AUTHOR} {writer}"})
+        after = before.changed(value, "somatic", Evidence(kind="author", by=str(writer)))
         patch.decisions.append(DecisionEdit(before=before, after=after))
     if patch == Patch():
         raise ReproError("The plan changes nothing. Give a cell's new text, or a new value.")

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from repro_nb.records.history import Attempt, Finding, Step
-from repro_nb.refine import calibration, ledger, received, reporting
+from repro_nb.refine import calibration, ledger, publishing, received
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.loop import Loop
 from repro_nb.refine.runner import Runner, Stop
@@ -80,6 +80,6 @@ def run_baselines(runner: Runner, declared: Collection[str], seeds: int | None) 
         runner.say(f"The paper's baseline {folder.plan.target.claim.method}:")
         with folder.exclusive():
             reason = loop_for(folder)(runner, declared, seeds).run()
-            reporting.publish(folder)
+            publishing.publish(folder)
         if reason == "interrupted" or runner.seconds <= 0:
             return

@@ -10,7 +10,7 @@ from repro_nb.records.errors import ReproError
 from repro_nb.records.history import Attempt
 from repro_nb.records.plan import Plan
 from repro_nb.records.report import Report
-from repro_nb.refine import reporting
+from repro_nb.refine import publishing
 from repro_nb.refine.folder import NOTEBOOK, Folder, Manifest
 from repro_nb.refine.standing import Standing
 from repro_nb.sharing.cleaning import Cleaner
@@ -72,7 +72,7 @@ def clear_outputs(notebook: NotebookNode) -> None:
 def take(path: Path, cleaner: Cleaner) -> Snapshot:
     folder = _Unchanged(path)
     executed = [_executed(folder, each) for each in folder.attempts]
-    report, live = reporting.publish(folder), folder.published.node
+    report, live = publishing.publish(folder), folder.published.node
     if report.verdict is None:  # the outputs are those of another notebook
         clear_outputs(live)
     notebook = cleaner.notebook(live)

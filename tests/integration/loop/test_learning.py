@@ -52,7 +52,9 @@ def test_a_baseline_runs_beside_an_open_method_and_the_next_plan_starts_from_it(
     again = repro_nb.load(paper, method="Logistic regression", dir=tmp_path / "again")
     plan = Folder(tmp_path / "again").plan
     assert plan.decisions["learning_rate"].value == found.value
-    assert plan.decisions["learning_rate"].evidence.startswith("an earlier run of this paper")
+    assert plan.decisions["learning_rate"].evidence.origin.startswith(
+        "an earlier run of this paper"
+    )
     assert search.space(plan, plan.decisions, 1) == {}
     assert any("Earlier runs of this claim in your graph: 1" in each for each in again.notes)
     blind = repro_nb.load(paper, method="Logistic regression", dir=tmp_path / "blind", blind=True)

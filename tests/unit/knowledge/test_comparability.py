@@ -42,7 +42,7 @@ def plan(path, **request):
     ],
 )
 def test_another_protocol_is_an_obstacle(write, text, caption, cause):
-    assert cause in " ".join(plan(write(("Experiments", text, caption))).obstacles)
+    assert cause in " ".join(map(str, plan(write(("Experiments", text, caption))).obstacles))
 
 
 def test_the_user_can_overrule_a_caption(write):

@@ -47,7 +47,7 @@ def test_a_label_of_several_arguments_sets_each_and_an_unknown_one_is_an_obstacl
         "distance",
         9,
     )
-    assert ["leaf_size 3" in each for each in planned.obstacles] == [True]
+    assert ["leaf_size 3" in each.problem for each in planned.obstacles] == [True]
 
 
 def test_adadelta_neither_borrows_nor_searches_another_optimisers_rate():

@@ -48,9 +48,9 @@ def test_precedence_is_stated_then_own_code_then_neighbours_then_default():
     said = Setting(name="epochs", value=7, section="4.1 Set-up", page=3, quote="seven epochs")
     planned = plan(forecasting(settings=[said]))
     assert chosen(planned, "epochs") == (7, "stated")
-    assert planned.decisions["epochs"].evidence == "the paper, Section 4.1, page 3"
+    assert str(planned.decisions["epochs"].evidence) == "the paper, Section 4.1, page 3"
     assert chosen(planned, "learning_rate") == (0.005, "relational")
-    assert "etth1.sh:24" in planned.decisions["learning_rate"].evidence
+    assert "etth1.sh:24" in str(planned.decisions["learning_rate"].evidence)
     assert 0.0001 in [each.value for each in planned.offers["learning_rate"]]
     assert chosen(planned, "weight_decay") == (0.0, "default")
 
@@ -59,7 +59,7 @@ def test_a_blind_plan_takes_the_protocol_from_earlier_code():
     planned = plan(forecasting(), blind=True)
     assert chosen(planned, "learning_rate") == (0.0001, "relational")
     assert chosen(planned, "split") == ("rows 8640:2880:2880", "relational")
-    assert "data_loader.py" in planned.decisions["split"].evidence
+    assert "data_loader.py" in str(planned.decisions["split"].evidence)
     assert "LTSF-Linear" not in planned.model_dump_json()
 
 
@@ -101,7 +101,7 @@ def test_an_earlier_papers_later_commit_is_hidden_too():
 def test_a_paper_that_cites_nothing_known_falls_back_on_rules_and_says_so():
     planned = plan(forecasting(references=[]), blind=True)
     assert chosen(planned, "scaling") == ("standard", "collective")
-    assert "4 of 4 related papers" in planned.decisions["scaling"].evidence
+    assert "4 of 4 related papers" in str(planned.decisions["scaling"].evidence)
     assert any("none of the papers that this one cites" in note for note in planned.notes)
 
 
@@ -160,8 +160,8 @@ def test_a_known_condition_sets_a_decision_and_an_unknown_one_is_an_obstacle():
     known = plan(paper_with("GCN", "Cora", "accuracy", "80.1", {"variant": "rand. splits"}))
     assert (chosen(known, "split"), known.obstacles) == (("random", "stated"), [])
     unknown = plan(paper_with("GCN (with 30% of edges)", "Cora", "accuracy", "80.1"))
-    assert "with 30% of edges" in unknown.obstacles[0]
-    assert "horizon" in plan(paper_with("DLinear", "ETTh1", "MSE", "0.4")).obstacles[0]
+    assert "with 30% of edges" in unknown.obstacles[0].problem
+    assert "horizon" in plan(paper_with("DLinear", "ETTh1", "MSE", "0.4")).obstacles[0].problem
 
 
 def test_a_claim_can_be_corrected_or_given_by_hand():

@@ -62,7 +62,7 @@ def series(plans):
 def split(plan):
     """The split in full, or why there is none."""
     if plan.obstacles:
-        return " ".join(plan.obstacles)
+        return " ".join(map(str, plan.obstacles))
     values = {name: each.value for name, each in plan.decisions.items()}
     sizes = "{labels_per_class} per class/{validation_size}/{test_size}"
     return sizes.format(**values) if values["split"] == "random" else values["split"]
@@ -134,7 +134,7 @@ def test_a_split_is_planned_as_stated(nodes, text, expected):
     ],
 )  # fmt: skip
 def test_a_split_that_is_not_understood_never_becomes_the_public_one(nodes, text, caption, cause):
-    assert cause in " ".join(nodes(text, caption).obstacles)
+    assert cause in " ".join(map(str, nodes(text, caption).obstacles))
 
 
 def test_published_splits_are_said_to_be_redrawn(nodes):
@@ -320,7 +320,7 @@ def test_a_lookback_is_the_baselines_own(series, text, caption, dataset, lookbac
     ],
 )
 def test_an_unknown_forecasting_protocol_is_refused(series, text, cause):
-    assert cause in " ".join(series(text).obstacles)
+    assert cause in " ".join(map(str, series(text).obstacles))
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,9 @@ def test_the_heavier_neighbour_decides_and_the_narrowest_fact_of_it():
     add("Far", fact("learning_rate", 0.9), fact("momentum", 0.5))
     planned = plan(citing("Near", "Far"))
     assert [each.value for each in planned.offers["learning_rate"]] == [0.2, 0.1, 0.9, 0.001]
-    assert planned.decisions["learning_rate"].evidence.endswith("lab/Near at abc1234, train.py:3")
+    assert str(planned.decisions["learning_rate"].evidence).endswith(
+        "lab/Near at abc1234, train.py:3"
+    )
     assert chosen(planned, "momentum") == (0.5, "relational")
     assert chosen(planned, "hidden_size")[1] == "default"
     assert [each.title for each in planned.neighbours] == ["On Near", "On Far"]

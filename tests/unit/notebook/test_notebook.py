@@ -16,7 +16,7 @@ from repro_nb.notebook.cells import tags
 from repro_nb.notebook.drivers import for_attempt
 from repro_nb.records.history import DecisionEdit, Patch
 from repro_nb.records.paper import Setting
-from repro_nb.refine import reporting
+from repro_nb.refine import publishing, reporting
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.loading import Request, plan_for
 
@@ -25,7 +25,7 @@ HOSTILE = 'x"""\'\n__import__("os")\n{{ 7*7 }} <img src=x> [a](b) ![a](b) $x$ `c
 
 def create(path, paper):
     folder = Folder.create(path, paper, plan_for(paper, Request(), Graph()), blind=False)
-    reporting.publish(folder)
+    publishing.publish(folder)
     return folder
 
 

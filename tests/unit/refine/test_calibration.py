@@ -44,8 +44,8 @@ def test_a_baseline_outranks_the_neighbours():
     assert outcome.status == "calibrated"
     assert {name: each.value for name, each in chosen.items()} == TRUE
     assert chosen["split"].source == "relational"
-    assert "Section 4" in chosen["split"].evidence
-    assert "confirmed by the paper's “Repeat” baseline" in chosen["split"].evidence
+    assert "Section 4" in chosen["split"].evidence.place
+    assert "confirmed by the paper's “Repeat” baseline" in str(chosen["split"].evidence)
 
 
 def test_the_claim_under_test_never_chooses():
