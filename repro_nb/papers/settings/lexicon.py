@@ -20,6 +20,7 @@ class Quantity:
     name: str
     names: Pattern
     phrases: tuple[Pattern, ...]
+    lists: Pattern
     needs: Pattern
     not_after: Pattern
     not_before: Pattern
@@ -73,6 +74,7 @@ def quantities() -> list[Quantity]:
             entry.get("complement_of", name),
             _compile(entry.get("names", _NEVER)),
             tuple(_compile(p.replace("{n}", f"(?P<n>{NUMBER})")) for p in entry.get("phrases", [])),
+            _compile(entry.get("lists", _NEVER)),
             _compile(entry.get("needs", "")),
             _compile(rf"\b(?:{entry.get('not_after', _NEVER)}) ?$"),
             _compile(rf"[ -]?(?:{entry.get('not_before', _NEVER)})"),

@@ -20,6 +20,7 @@ LONGEST_SENTENCE = 1500
 
 _DECLARING = re.compile(
     r"\bwe (?:\w+ )?(?:set|use|fix|report|choose|chose|adopt)|by default|(?:is|are) set\b"
+    r"|\b(?:results|experiments|models|runs) (?:\w+ )?use\b"
     r"|\b(?:optimal|best) (?:config|setting|hyper|param)",
     re.I,
 )
@@ -153,12 +154,14 @@ def _symbols(texts: list[str]) -> dict[str, Quantity]:
     for quantity in quantities():
         for name in quantity.names.finditer(text):
             before, after = (
-                text[max(0, name.start() - 30) : name.start()],
+                text[max(0, name.start() - 40) : name.start()],
                 text[name.end() : name.end() + 20],
             )
-            defined = re.search(rf"\b({SYMBOL}) (?:is|denotes|represents) the $", before)
+            defined = re.search(
+                rf"\b({SYMBOL})(?: ∈ [\[(][^\])]*[\])])? (?:is|denotes|represents) the $", before
+            )
             defined = defined or re.match(
-                rf" \(?({SYMBOL})(?:\)| =| ∈| (?:is|to|as|for|among) )", after
+                rf" \(?({SYMBOL})(?:\)|\.(?:\n|$)| =| ∈| (?:is|to|as|for|among) )", after
             )
             if defined and defined[1] not in ("a", "s") and quantity not in meanings[defined[1]]:
                 meanings[defined[1]].append(quantity)

@@ -46,6 +46,7 @@ def _read_protocol(passage: Passage, document: Document) -> None:
                 and _cites_public(sentence, document)
             ):
                 statement.value = "public"
+        _read_cited(sentence, document)
     _read_drawing(passage, document)
 
 
@@ -110,7 +111,20 @@ def _read_drawing(passage: Passage, document: Document) -> None:
             sentence.statements.append(replace(sizes[0], name="split", value="random"))
 
 
+def _read_cited(sentence: Sentence, document: Document) -> None:
+    """A setting given by the work that is known for it: "initialised as in [4]"."""
+    for wording in () if sentence.hypothetical else wordings("cited"):
+        match = wording.needs.search(sentence.text)
+        if not match or any(each.name == wording.name for each in sentence.statements):
+            continue
+        if any(map(wording.pattern.search, (sentence.quote, *_cited(sentence, document)))):
+            sentence.statements.append(Statement(wording.name, wording.value, *match.span()))
+
+
 def _cites_public(sentence: Sentence, document: Document) -> bool:
+    return any(map(public_sources().search, (sentence.quote, *_cited(sentence, document))))
+
+
+def _cited(sentence: Sentence, document: Document) -> list[str]:
     keys = {each.key for each in document.citations if each.sentence == sentence.quote}
-    cited = (entry.title or entry.text for entry in document.bibliography if entry.key in keys)
-    return any(map(public_sources().search, (sentence.quote, *cited)))
+    return [entry.title or entry.text for entry in document.bibliography if entry.key in keys]

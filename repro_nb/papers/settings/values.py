@@ -84,7 +84,8 @@ def find_values(text: str, symbols: dict[str, Quantity]) -> list[Statement]:
     names = [
         (name, quantity) for quantity in quantities() for name in quantity.names.finditer(text)
     ]
-    found = {statement.start: statement for statement in _paired(text, names)}
+    lists = list(_lists(text))
+    found = {statement.start: statement for statement in (*lists, *_paired(text, names))}
     for quantity, number, stop, named in (*_named(text, names), *_phrased(text, symbols)):
         if number[0] not in found:
             for statement in _with_siblings(quantity, text, number, stop, set(found)):
@@ -209,6 +210,20 @@ def _alternatives(quantity: Quantity, text: str, end: int, stop: int) -> Iterato
         if any(q.names.search(other[0]) for q in quantities() if q is not quantity):
             return
         yield Statement(quantity.name, value, other.start("n"), stop, contrasted=True)
+
+
+def _lists(text: str) -> Iterator[Statement]:
+    """Values that are all used at once: "filter widths of 2, 3 and 4"."""
+    for quantity in quantities():
+        name = quantity.lists.search(text)
+        link = name and _LINK.match(re.sub(r"[{\[]", "(", text), name.end())
+        listed = link and _LIST_AFTER.match(text, link.end())
+        if not (link and listed) or _SEARCH.search(text[: link.end()]) or " or " in listed[0]:
+            continue
+        values = [quantity.value(n) for n in _NUMBERS.findall(text, link.start("n"), listed.end())]
+        if all(values) and quantity.needs.search(text) and not _MATCHED.search(text):
+            joined = ",".join(map(str, values))
+            yield Statement(quantity.name, joined, link.start("n"), listed.end())
 
 
 def _paired(text: str, names: _Names) -> Iterator[Statement]:
