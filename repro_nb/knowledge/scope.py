@@ -18,7 +18,10 @@ _GROUP_NOUN = re.compile(
     re.I,
 )
 _OURS = re.compile(r"\b(?:for|of|in) our (?:own |proposed )?(?:model|method|approach)", re.I)
-_FOR_ALL = re.compile(r"\b(all|every|each) (\w+ ){0,2}(models?|methods?|baselines?)\b", re.I)
+_FOR_ALL = re.compile(
+    r"\b(all|every|each) (\w+ ){0,2}(models?|methods?|baselines?)\b|^All (reported )?results\b",
+    re.I,
+)
 
 
 class Fit(IntEnum):

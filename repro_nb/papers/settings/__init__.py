@@ -4,6 +4,7 @@ import re
 
 from repro_nb.papers.claims import is_settings_table
 from repro_nb.papers.document import Document
+from repro_nb.papers.references import read_references
 from repro_nb.papers.settings.candidates import Candidate, choose
 from repro_nb.papers.settings.names import Names
 from repro_nb.papers.settings.passages import read_passages
@@ -25,6 +26,7 @@ def read_settings(
     """The settings, and notes on statements that disagree. The tables' labels name the scopes."""
     names, roles = Names(claims, statistics), section_roles(document)
     anchor_floats(document)
+    read_references(document)  # a setting may be given by citing the work that is known for it
     main_table = next((claim.table for claim in claims if claim.own), "")
     passages = read_passages(document, names, roles, main_table)
     read_protocols(passages, document)
