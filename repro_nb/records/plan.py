@@ -53,6 +53,8 @@ class Parameter(BaseModel):
     search_round: int | None = None
     leads: bool = False
     pattern: str | None = None
+    allowed: str | None = None
+    """What the pattern admits, in words."""
     minimum: float | None = None
     maximum: float | None = None
     from_claim: bool = False
@@ -69,7 +71,7 @@ class Parameter(BaseModel):
         elif isinstance(self.default, str):
             if re.fullmatch(self.pattern or ".*", text.lower()):
                 return text.lower()
-            allowed = f"text that matches {self.pattern}"
+            allowed = self.allowed or f"text that matches {self.pattern}"
         else:
             whole = isinstance(self.default, int)
             low = -math.inf if self.minimum is None else self.minimum

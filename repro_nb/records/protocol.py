@@ -2,12 +2,14 @@
 
 import re
 
+from repro_nb.records.variants import VARIANTS
+
 SPLIT_NAMES = frozenset(
     {"split", "labels_per_class", "label_rate", "train_size", "validation_size", "test_size"}
 )
 """The settings that together describe one split."""
 
-PER_TABLE = SPLIT_NAMES | {"lookback", "component", "folds"}
+PER_TABLE = SPLIT_NAMES | VARIANTS | {"lookback", "folds"}
 """The settings that may differ from table to table, so that every statement of them is kept."""
 
 UNCLEAR = "unclear"
