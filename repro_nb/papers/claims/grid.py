@@ -3,12 +3,28 @@
 import re
 from dataclasses import replace
 
-from repro_nb.papers.claims.numbers import Number, parse_numbers
+from repro_nb.papers.claims.numbers import (
+    Number,
+    has_decimal_comma,
+    parse_numbers,
+    with_decimal_points,
+)
 from repro_nb.papers.document import Cell, Table
 
 MAX_SLOTS = 100_000
 """A table with more rows times columns than this is not read."""
 _STRAY_CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d+[:.] ")
+
+
+def _numbers_of(cells: list[Cell]) -> dict[int, list[Number]]:
+    """The table as a whole tells whether `1,234` has a decimal comma."""
+    commas = {id(cell) for cell in cells if has_decimal_comma(cell.text)}
+    numbers = {id(cell): parse_numbers(cell.text) for cell in cells}
+    points = [c.column for c in cells if any("." in n.printed for n in numbers[id(c)])]
+    for cell in cells if commas else ():
+        if len(commas) > len(points) or (id(cell) in commas and cell.column in points):
+            numbers[id(cell)] = parse_numbers(with_decimal_points(cell.text))
+    return numbers
 
 
 class Grid:
@@ -24,7 +40,7 @@ class Grid:
                 for column in range(cell.column, cell.column + cell.column_span):
                     self._slots[row, column] = cell
         self._slots.update({(cell.row, cell.column): cell for cell in cells})
-        self._numbers = {id(cell): parse_numbers(cell.text) for cell in cells}
+        self._numbers = _numbers_of(cells)
 
     def cell(self, row: int, column: int) -> Cell | None:
         return self._slots.get((row, column))

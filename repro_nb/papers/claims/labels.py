@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from repro_nb.papers.claims.lexicon import listed
+from repro_nb.papers.claims.marks import SIGNS, with_carets
 from repro_nb.papers.claims.words import OWN
 
 _YEAR = r"(?:19|20)\d\d[a-z]?"
@@ -14,8 +15,8 @@ _CITATION = re.compile(
 )
 _AUTHORS = re.compile(rf",? [A-Z][\w-]+ et al\.?,?(?: {_YEAR})?$")
 _MARK = re.compile(
-    r"\^(?:[*∗⋆†‡§¶♦♢◇♠♣•◦?,♯#]+|(?:[a-z]|(?<!10\^)(?<!\b[Rr]\^)\d)(?![\w:]))"
-    r"|[*∗⋆★†‡§¶♦♢◇♠♣]+"
+    rf"\^(?:[{SIGNS}?,♯#△▲▽▼]+|(?:[a-z]|(?<!10\^)(?<!\b[Rr]\^)\d)(?:,[a-z\d])*(?![\w:]))"
+    rf"|[{SIGNS}]+|^[·✓✔▲▽▼] ?(?=[A-Za-z])|(?<=\w)[△▲▽▼]$"
 )
 _OWN_NOTE = re.compile(
     r"[ ,_-]*[(\[] ?(?:ours?|our (?:\w+ )?(?:model|method|approach|work|system)"
@@ -56,7 +57,7 @@ class Label:
 
 @lru_cache(maxsize=4096)
 def read_label(raw: str) -> Label:
-    text = " ".join(raw[:300].split())
+    text = " ".join(with_carets(raw[:300]).split())
     text = re.sub(r"^(?:\((?:[a-z]|\d{1,2}|[ivx]+)\)|\d{1,2}[.)]) (?=\S)", "", text)
     own = bool(OWN.search(text)) and not _REDONE.search(text)
     citation = " ".join(found.strip() for found in _CITATION.findall(text))
@@ -69,8 +70,8 @@ def read_label(raw: str) -> Label:
     else:
         citation += "".join(_AUTHORS.findall(uncited))
         text = _AUTHORS.sub("", uncited) or text.strip("()")
-    marks = "".join(_MARK.findall(text)).replace("^", "").replace("∗", "*")
-    text = _MARK.sub("", text).replace("()", "").strip()
+    marks = ",".join(_MARK.findall(text)).replace("^", "").replace("∗", "*")
+    text = _MARK.sub("", text).replace("()", "").replace("[]", "").strip()
     text = re.sub(r" ?\(mean ?± ?s[\w.]+\)", "", text, flags=re.I)
     text = _OWN_NOTE.sub("", text) or text.strip("()")
     text = re.sub(r"\(ours?[,;] ?", "(", re.sub(r"[,;] ?ours\)", ")", text), flags=re.I)

@@ -12,6 +12,7 @@ from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label, split_metric
 from repro_nb.papers.claims.layout import Axis, Entry, Sheet
 from repro_nb.papers.claims.lexicon import listed
+from repro_nb.papers.claims.marks import each_mark
 from repro_nb.papers.claims.methods import Methods
 from repro_nb.papers.claims.numbers import Number
 from repro_nb.papers.claims.ownership import Ownership
@@ -209,6 +210,7 @@ class ResultsTable:
             printed=number.printed,
             spread=self._spread(number),
             own=method.own,
+            marks=_marks(entry, number),
             table=self._table.label,
             page=self._table.page,
             doubts=[doubt for doubt in (*doubts, dataset.doubt, metric.doubt) if doubt],
@@ -241,6 +243,11 @@ class ResultsTable:
         if number.spread is None and _SPREAD_NOTE.search(self._table.caption):
             return number.bracket
         return number.spread
+
+
+def _marks(entry: Entry, number: Number) -> list[str]:
+    labelled = (mark for raw in entry.labels.values() for mark in each_mark(read_label(raw).marks))
+    return list(dict.fromkeys((*number.marks, *labelled)))
 
 
 def _is_pair(text: str) -> bool:

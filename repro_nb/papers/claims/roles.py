@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from repro_nb.papers.claims import words
@@ -11,6 +11,7 @@ from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label, split_metric
 from repro_nb.papers.claims.layout import Axis, Sheet
 from repro_nb.papers.claims.lexicon import listed
+from repro_nb.papers.claims.marks import each_mark
 from repro_nb.papers.claims.ownership import Ownership
 from repro_nb.papers.document import Table
 
@@ -58,6 +59,8 @@ def part_metrics(sheet: Sheet) -> Sheet:
         for entry in (entry for entry in sheet.entries if axis in entry.labels):
             metric, rest = parts[entry.labels[axis]]
             if metric:
+                marks = each_mark(read_label(entry.labels[axis]).marks)
+                entry.numbers = [replace(n, marks=(*n.marks, *marks)) for n in entry.numbers]
                 entry.labels[metrics] = metric
                 del entry.labels[axis]
                 entry.labels |= {axis: rest} if rest else {}
