@@ -1,7 +1,8 @@
 # Removes what a blind run may not know: every source of the paper but its text, every other paper
-# and source from the paper's month or later, code of unknown date, and runs that were not blind
-# themselves. The techniques and units of those sources go too, and all rules. Of the paper's text,
-# what the graph has prepared goes, since a new paper would have only the reader.
+# and source from the paper's month or later, code of unknown date, runs that were not blind
+# themselves, and imports, whose dates nobody checked. The techniques and units of those sources go
+# too, and all rules. Of the paper's text, what the graph has prepared goes, since a new paper would
+# have only the reader.
 DELETE { ?hidden ?property ?value }
 WHERE {
   {
@@ -12,7 +13,8 @@ WHERE {
     OPTIONAL { ?hidden dct:issued ?issued }
     OPTIONAL { ?hidden rn:blind ?blind }
     BIND (?hidden = ?paper || EXISTS { ?hidden a rn:Text } AS ?text)
-    FILTER (IF(?paper = ?target,
+    FILTER (EXISTS { ?hidden rn:importedFrom ?file } ||
+            IF(?paper = ?target,
                !?text,
                STR(COALESCE(?published, "9999")) >= ?month
                || !(?text || COALESCE(?blind, false) || STR(COALESCE(?issued, "9999")) < ?month)))

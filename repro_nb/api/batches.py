@@ -107,7 +107,7 @@ def _prepared(jobs: list[Job], out: Path, options: BatchOptions) -> Batch:
 def _summarised(run: Batch, notes: list[str]) -> Summary:
     if run.interrupted:
         notes = [*notes, "It was stopped. The same command resumes it."]
-    figures = summary.figures_of(run.rows)
+    figures = summary.figures_of(run.rows, failures_count=True)
     found = Summary(
         folder=str(run.out),
         rows=run.rows,

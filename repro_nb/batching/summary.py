@@ -36,23 +36,27 @@ def row_of(folder: Folder) -> Row:
     )
 
 
-def figures_of(rows: list[Row]) -> Figures:
+def figures_of(rows: list[Row], *, failures_count: bool = False) -> Figures:
+    """What did not run has no gap. A benchmark must not gain from that, so its failures count."""
+
     def gap(row: Row) -> float:
         return NO_RESULT if row.gap_percent is None else row.gap_percent
 
-    def by_paper(some: list[Row]) -> float:
+    def by_paper(some: list[Row]) -> float | None:
         gaps = defaultdict(list)
         for row in some:
             gaps[row.paper].append(gap(row))
-        return statistics.fmean(map(statistics.fmean, gaps.values()))
+        return statistics.fmean(map(statistics.fmean, gaps.values())) if gaps else None
 
-    unmarked = [row for row in rows if not row.marks]
+    counted = [row for row in rows if failures_count or row.gap_percent is not None]
     return Figures(
         claims=len(rows),
         papers=len({row.paper for row in rows}),
-        mean_gap=by_paper(rows),
-        median_gap=statistics.median(map(gap, rows)),
-        mean_gap_unmarked=by_paper(unmarked) if unmarked else None,
+        mean_gap=by_paper(counted),
+        median_gap=statistics.median(map(gap, counted)) if counted else None,
+        mean_gap_unmarked=by_paper([row for row in counted if not row.marks]),
+        without_result=sum(row.gap_percent is None for row in rows),
+        failures_count=failures_count,
         verdicts=dict(Counter(map(outcome, rows)).most_common()),
         minutes=round(sum(row.minutes for row in rows), 1),
         test_looks=sum(row.test_looks for row in rows),

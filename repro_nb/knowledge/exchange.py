@@ -141,7 +141,7 @@ def _untrusted(document: Document, source: URIRef, library: Library, file: str) 
         for n in ("identifier", "title", "creator", "issued")
     )
     arxiv_id, title, creator, issued = texts
-    known = library.papers.get(theirs)
+    known = library.papers.get(theirs) or library.find(arxiv_id or None, title)
     listed = known or library.listing(arxiv_id or None, title, creator, issued or None)
     kind = next((each for each in _SOURCES if each in said.get("rdf:type", [])), _SOURCES[-1])
     cites = paper.get("cito:cites", []) if kind == _SOURCES[0] else []

@@ -75,12 +75,17 @@ def method_key(label: object) -> str:
     return plain(split_label(str(label))[0])
 
 
-def facts_of(graph: Graph, papers: Iterable[URIRef]) -> dict[URIRef, list[Decided]]:
+def facts_of(
+    graph: Graph, papers: Iterable[URIRef], *, imported: bool = False
+) -> dict[URIRef, list[Decided]]:
+    """What the shipped sources and the user's own say, or else what the imported ones do."""
+    select = graph.select_all if imported else graph.select
     listed = sorted(each for each in papers if not each.startswith("_:"))
-    sources = {row["source"]: row for row in graph.select("sources", paper=listed)}
+    sources = {row["source"]: row for row in select("sources", paper=listed)}
     parts: dict[tuple[URIRef, URIRef], list[Row]] = defaultdict(list)
-    for row in graph.select("decisions", paper=listed):
-        parts[row["source"], row["decision"]].append(row)
+    for row in select("decisions", paper=listed):
+        if not imported or sources[row["source"]]["imported"]:
+            parts[row["source"], row["decision"]].append(row)
     found: dict[URIRef, list[Decided]] = defaultdict(list)
     for (source, _), rows in parts.items():
         if fact := _fact(sources[source], rows):

@@ -43,7 +43,7 @@ def citations(
     for row in catalogue.graph.select("citations", citing=papers):
         cited = library.papers.get(row["cited"]) or library.find(None, str(row["title"] or ""))
         weight = row["weight"] if isinstance(row["weight"], int | float) else 0.0
-        if cited:
+        if cited and not cited.imported:
             pair = row["citing"], cited.iri
             links[pair] = max(links.get(pair, PLAIN_CITATION), min(weight, 1.0))
     return links

@@ -57,7 +57,7 @@ def code_for(graph: Graph, paper: Paper, method: str, limit: int = 3) -> list[Ex
     owners = {row["paper"] for row in rows}
     cited = {each: ref for each, ref in library.cited_by(paper).items() if each in owners}
     weights = dict(zip(cited, weigh(paper, list(cited.values()), [0] * len(cited)), strict=True))
-    weights[library.listing_of(paper).iri] = 1.0
+    weights[(library.find(paper.arxiv_id, paper.title) or library.listing_of(paper)).iri] = 1.0
     datasets = map(catalogue.dataset, {claim.dataset for claim in paper.claims})
     tasks = {row["task"] for row in datasets if row}
     matches = _matches(rows, f"{method} {paper.title} {paper.abstract}")

@@ -16,6 +16,8 @@ from repro_nb.records.recovery import RuleUse
 CLUSTERS_USED = 3
 SHIPPED, USERS = iri("rule:shipped"), iri("rule:induced")
 """The two inductions. The user's covers the shipped papers too, and so takes the other's place."""
+VERSION = 2
+"""Of the user's induction. Imports have no vote in it."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Rule:
 
 def document(rules: Mapping[URIRef, list[Rule]], induction: URIRef) -> Document:
     found: Document = {induction: {"rdf:type": iri("rn:Induction")}}
+    if induction == USERS:
+        found[induction]["rn:version"] = VERSION
     for task, rule in ((key, each) for key, listed in rules.items() for each in listed):
         cluster = URIRef(f"{induction}-cluster-{digest(task, *rule.cluster)}")
         found[cluster] = {

@@ -19,6 +19,10 @@ from repro_nb.records import places
 Row = dict[str, Any]
 Bound = rdflib.term.Identifier | list[rdflib.URIRef]
 
+_IMPORTED = ox.NamedNode(PREFIXES["rn"] + "importedFrom")
+_SEE_IMPORTS = ("families", "kept_unit", "outline", "parameters", "runs", "techniques", "units")
+"""The queries for code, which is verified before use, and for counting looks."""
+
 
 def user_folder() -> Path:
     chosen = os.environ.get("REPRO_NB_GRAPH")
@@ -29,7 +33,9 @@ class Graph:
     def __init__(self, folders: Iterable[Path] | None = None) -> None:
         self.notes: list[str] = []
         self.store = ox.Store()
-        self._answers: dict[str, list[Row]] = {}
+        self._trusted = self.store
+        """Without the imported files. The same store until there is one."""
+        self._answers: dict[tuple[str, bool], list[Row]] = {}
         for folder in (places.shipped("kg"), user_folder()) if folders is None else folders:
             for path in sorted(folder.rglob("*.ttl")):
                 try:
@@ -43,6 +49,10 @@ class Graph:
         return len(self.store)
 
     @property
+    def has_imports(self) -> bool:
+        return self._trusted is not self.store
+
+    @property
     def rdf(self) -> rdflib.Graph:
         """The same triples, behind rdflib's interface."""
         return rdflib.Graph(OxigraphStore(store=self.store), identifier=DATASET_DEFAULT_GRAPH_ID)
@@ -50,27 +60,52 @@ class Graph:
     def add(self, turtle: str) -> None:
         """Add all of a document to this copy in memory, or none of it."""
         self._answers.clear()
-        self.store.load(turtle, ox.RdfFormat.TURTLE)
+        imported = _is_import(turtle)
+        if imported and not self.has_imports:
+            self._trusted = ox.Store()
+            self._trusted.extend(self.store)
+        for store in [self.store] if imported else self._stores():
+            store.load(turtle, ox.RdfFormat.TURTLE)
 
     def select(self, name: str, **bound: Bound) -> list[Row]:
-        """Run a query of `kg/queries`. Unbound variables are None; IRIs are `URIRef`s."""
-        if [] in bound.values():
-            return []
-        text = _stored(f"{name}.rq", bound)
-        if text not in self._answers:
-            self._answers[text] = list(self._rows(text))
-        return list(self._answers[text])
+        """Run a query of `kg/queries`. Unbound variables are None; IRIs are `URIRef`s.
+
+        Nothing that an imported file says is in the answer, but for its code.
+        """
+        return self._select(self.store if name in _SEE_IMPORTS else self._trusted, name, bound)
+
+    def select_all(self, name: str, **bound: Bound) -> list[Row]:
+        """As `select`, with the imports. The answer cannot be believed."""
+        return self._select(self.store, name, bound)
 
     def update(self, name: str, **bound: Bound) -> None:
         """Run an update of `kg/queries` on this copy in memory. No file changes."""
         self._answers.clear()
-        self.store.update(_stored(f"{name}.ru", bound), prefixes=PREFIXES)
+        for store in self._stores():
+            store.update(_stored(f"{name}.ru", bound), prefixes=PREFIXES)
 
-    def _rows(self, sparql: str) -> Iterator[Row]:
-        found = self.store.query(sparql, prefixes=PREFIXES)
-        assert isinstance(found, ox.QuerySolutions)
-        names = [variable.value for variable in found.variables]
-        return (dict(zip(names, map(plain_term, row), strict=True)) for row in found)
+    def _stores(self) -> list[ox.Store]:
+        return [self.store, self._trusted] if self.has_imports else [self.store]
+
+    def _select(self, store: ox.Store, name: str, bound: dict[str, Bound]) -> list[Row]:
+        if [] in bound.values():
+            return []
+        text = _stored(f"{name}.rq", bound)
+        if (key := (text, store is self.store)) not in self._answers:
+            self._answers[key] = list(_rows(store, text))
+        return list(self._answers[key])
+
+
+def _is_import(turtle: str) -> bool:
+    triples = ox.parse(turtle, ox.RdfFormat.TURTLE) if "importedFrom" in turtle else ()
+    return any(each.predicate == _IMPORTED for each in triples)
+
+
+def _rows(store: ox.Store, sparql: str) -> Iterator[Row]:
+    found = store.query(sparql, prefixes=PREFIXES)
+    assert isinstance(found, ox.QuerySolutions)
+    names = [variable.value for variable in found.variables]
+    return (dict(zip(names, map(plain_term, row), strict=True)) for row in found)
 
 
 @lru_cache

@@ -61,19 +61,34 @@ class Row(BaseModel):
 
 
 class Figures(BaseModel):
-    """Gaps in percent. A claim without a result counts as 100."""
+    """Gaps in percent, of the claims that have one. Only the suite counts the others as 100."""
 
     claims: int
     papers: int
-    mean_gap: float
+    mean_gap: float | None
     """Of the papers' means."""
-    median_gap: float
+    median_gap: float | None
     """Of the claims."""
     mean_gap_unmarked: float | None
     """As `mean_gap`, without saturated and deterministic rows."""
+    without_result: int
+    failures_count: bool
+    """The claims without a result are in the gaps, as 100."""
     verdicts: dict[str, int]
     minutes: float
     test_looks: int
+
+    @property
+    def gaps_in_words(self) -> str:
+        if self.mean_gap is None or self.median_gap is None:
+            return "No claim has a result, so there is no gap."
+        text = f"Mean gap, averaged per paper: {self.mean_gap:.2f}%"
+        if self.mean_gap_unmarked not in (None, self.mean_gap):
+            text += f" ({self.mean_gap_unmarked:.2f}% without marked rows)"
+        text += f". Median claim: {self.median_gap:.2f}%."
+        fate = "counted as 100%" if self.failures_count else "left out of both"
+        missing = f" Without a result, and {fate}: {self.without_result} of {self.claims}."
+        return text + missing * bool(self.without_result)
 
 
 class Summary(BaseModel):

@@ -83,7 +83,7 @@ def test_figures_average_per_paper_and_count_a_missing_result_as_100(tmp_path):
     rows = [Row(paper="a", gap_percent=gap, verdict="reproduced") for gap in (1, 2, 3)]
     rows += [Row(paper="b", gap_percent=0, verdict="reproduced", marks=["saturated"])]
     rows += [Row(paper="=cmd()<script>", error="Broken.")]
-    figures = figures_of(rows)
+    figures = figures_of(rows, failures_count=True)
     assert (figures.mean_gap, figures.mean_gap_unmarked, figures.median_gap) == (34, 51, 2)
     assert figures.verdicts == {"reproduced": 4, "error": 1}
     write(Summary(folder=str(tmp_path), rows=rows, figures=figures))
