@@ -26,7 +26,7 @@ from repro_nb.records.errors import ReproError
 from repro_nb.records.execution import Kernel, KernelName
 from repro_nb.records.history import Progress, Repair
 from repro_nb.records.report import Report
-from repro_nb.refine import briefs, keeping, learning, ledger, publishing, trust, units
+from repro_nb.refine import briefs, declaring, keeping, learning, ledger, publishing, trust, units
 from repro_nb.refine.explanation import next_step
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.runner import Runner, Stop
@@ -82,7 +82,12 @@ def submit(
             raise ReproError("A new unit needs a check: Python that asserts a property of it.")
         draft, writer = _valid(Draft, given), _writer(author)
         repair = units.from_draft(now, where, draft, writer, Catalogue(Graph()).requirements())
-        return _apply(repair, _runner(opened, chosen, max_minutes, progress, stop))
+        outcome = _apply(repair, _runner(opened, chosen, max_minutes, progress, stop))
+        if outcome.applied:
+            now = Standing(opened)
+            outcome.declared = {each.name: now.decisions[each.name] for each in draft.parameters}
+            outcome.not_taken = declaring.not_taken(now, where, draft.parameters)
+        return outcome
 
 
 def findings(folder: str | Path) -> RepairBrief:
@@ -162,7 +167,6 @@ def _apply(repair: Repair, runner: Runner) -> Outcome:
         findings=attempt.findings if attempt else [],
         traceback=briefs.traceback(attempt.execution.failure if attempt else None),
         printed=briefs.printed(folder.executed(attempt)) if attempt else "",
-        declared={each.parameter.name: each.offers[0] for each in repair.patch.declared},
         open_units=list(now.open_slots),
         next_step=next_step(now),
     )

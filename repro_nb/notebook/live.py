@@ -2,12 +2,16 @@
 
 import ast
 import copy
+import io
 import json
+import re
 import time
+import tokenize
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import nbformat
 from nbformat import NotebookNode
@@ -21,7 +25,7 @@ from repro_nb.records.evidence import Evidence
 from repro_nb.records.files import write_atomically
 from repro_nb.records.history import Declared
 from repro_nb.records.paper import Value
-from repro_nb.records.plan import Decision, Parameter
+from repro_nb.records.plan import Decision, Parameter, Source
 
 _RUN_PARAMETERS = ("seed", "seeds", "workers")
 _SECONDS_FOR_A_SAVE = 2
@@ -93,11 +97,13 @@ class LiveNotebook:
         return self._planned | {name: each.parameter for name, each in self.declared.items()}
 
     def declare(self, declared: Declared) -> None:
+        """Of a name that the notebook has, only the offers and the options are replaced."""
         name, parameter = declared.parameter.name, declared.parameter
-        self.record["parameters"] = {
-            **self.record.get("parameters", {}),
-            name: declared.model_dump(),
-        }
+        known, recorded = name in self.parameters, self.record.get("parameters", {})
+        replaced = {"replaces": recorded[name]} if name in recorded else {}
+        self.record["parameters"] = {**recorded, name: declared.model_dump() | replaced}
+        if known:
+            return
         cell, later = self._parameter_cell(), {*_RUN_PARAMETERS}
         if parameter.kind == "protocol":
             later |= {n for n, each in self.parameters.items() if each.kind == "training"}
@@ -111,11 +117,15 @@ class LiveNotebook:
         self.decide(declared.offers[0])
 
     def withdraw(self, name: str) -> None:
-        self._rewrite(name, "\0")
-        cell = self._parameter_cell()
-        cell.source = "\n".join(line for line in cell.source.split("\n") if line != "\0")
-        self.record["parameters"].pop(name, None)
-        self.record["decisions"].pop(name, None)
+        """Take back the last declaration of a name."""
+        last = self.record.get("parameters", {}).get(name, {})
+        if "replaces" in last:
+            self.record["parameters"][name] = last["replaces"]
+            return
+        if name not in self._planned:
+            self._rewrite(name, "")
+            self.record["decisions"].pop(name, None)
+        self.record.get("parameters", {}).pop(name, None)
 
     def cell(self, cell_id: str | None) -> NotebookNode | None:
         return next((cell for cell in self.node.cells if cell.get("id") == cell_id), None)
@@ -204,14 +214,26 @@ class LiveNotebook:
         return {name: each for each in assignments if (name := _target(each))}
 
     def _rewrite(self, name: str, line: str) -> None:
+        """The user's comments on the assignment stay. An empty `line` removes it."""
         cell, found = self._parameter_cell(), self._assignments().get(name)
         lines = cell.source.split("\n")
         shared = found and sum(each.lineno == found.lineno for each in self._statements()) > 1
         if found and not shared:
-            lines[found.lineno - 1 : found.end_lineno] = [line]
-        else:
+            whole = "  ".join(filter(None, [line, *self._remarks(name, found)]))
+            lines[found.lineno - 1 : found.end_lineno] = [whole] if whole else []
+        elif line:
             lines.append(line)
         cell.source = "\n".join(lines)
+
+    def _remarks(self, name: str, found: ast.Assign) -> Iterator[str]:
+        definition = self.parameters[name].definition if name in self.parameters else ""
+        ours = rf"#\s*(?:{'|'.join(get_args(Source))}): {re.escape(' '.join(definition.split()))}"
+        rows = range(found.lineno, (found.end_lineno or found.lineno) + 1)
+        for token in tokenize.generate_tokens(io.StringIO(self._parameter_cell().source).readline):
+            if token.type == tokenize.COMMENT and token.start[0] in rows:
+                remark = re.sub(ours, "", token.string) if definition else token.string
+                if remark := remark.strip("# \t"):
+                    yield f"# {remark}"
 
 
 def _target(statement: ast.stmt) -> str | None:

@@ -84,6 +84,13 @@ def revert(notebook: LiveNotebook, patch: Patch, *, protocol: bool = False) -> L
         if (cell := reverted.cell(edit.cell_id)) is not None:
             cell.metadata.pop("origin", None)
             cell.metadata.update({"origin": edit.origin_before} if edit.origin_before else {})
+    for new in patch.added:
+        cell = reverted.cell(new.cell_id)
+        if cell is not None and source_hash(cell.source) != source_hash(new.source):
+            raise ConflictError(
+                f"You have edited the cell `{cell.id}`, which this would remove, so nothing was"
+                " changed. Delete the cell yourself, and undo again."
+            )
     added = {each.cell_id for each in patch.added}
     reverted.node.cells = [cell for cell in reverted.node.cells if cell.id not in added]
     for declared in patch.declared:

@@ -183,7 +183,9 @@ class Outcome(BaseModel):
     printed: str = ""
     """The end of what the method's cells and its check printed."""
     declared: dict[str, Annotated[Decision, PlainSerializer(Decision.in_words)]] = {}
-    """The unit's new parameters, with the values that they got."""
+    """The unit's parameters, with the values that the notebook now gives them."""
+    not_taken: list[str] = []
+    """Each value or option of the unit's that the notebook does not use, and why."""
     open_units: list[Slot]
     next_step: str
 

@@ -70,7 +70,8 @@ def _outcome(outcome: Outcome) -> list[tuple[str, str]]:
     declared = (f"{name} = {d.value!r} ({d.evidence})" for name, d in outcome.declared.items())
     return [
         ("Outcome", state if outcome.applied else "It is not applied yet."),
-        ("New decisions", _lines(declared)),
+        ("Values not taken", _lines(outcome.not_taken)),
+        ("Decisions", _lines(declared)),
         ("Findings", _findings(outcome.findings)),
         ("Printed", outcome.printed),
         ("Traceback", outcome.traceback),
