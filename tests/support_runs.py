@@ -75,6 +75,13 @@ def source(folder, cell_id):
     return next(cell.source for cell in notebook.cells if cell.id == cell_id)
 
 
+def shown(folder, cell_id):
+    """The Markdown that a cell of the live notebook has as its output."""
+    notebook = nbformat.read(Path(folder, "notebook.ipynb"), as_version=4)
+    (output,) = next(cell.outputs for cell in notebook.cells if cell.id == cell_id)
+    return output.data["text/markdown"]
+
+
 def small_reproduction(place, train=400, features=8, shift=1.0, **paper):
     """An MLP on two Gaussian blobs."""
     place.mkdir(parents=True, exist_ok=True)

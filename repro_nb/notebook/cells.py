@@ -1,7 +1,8 @@
 """Reading cells from files in the percent format."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Container, Iterable, Iterator
 
 import jupytext
 from nbformat import NotebookNode
@@ -18,6 +19,16 @@ def source_hash(source: str) -> str:
 
 def tags(cell: NotebookNode) -> list[str]:
     return list(cell.metadata.get("tags", []))
+
+
+def listing(cells: Iterable[NotebookNode]) -> list[list[str]]:
+    return [[cell.id, cell.cell_type, source_hash(cell.source)] for cell in cells]
+
+
+def new_id(source: str, taken: Container[str]) -> str:
+    """For a user's cell. It is the same at each reading, since the fingerprint holds it."""
+    names = (source_hash(f"{count} {source}")[:8] for count in itertools.count())
+    return next(name for name in names if name not in taken)
 
 
 def make_cell(kind: str, name: str, source: str, labels: list[str] | None = None) -> NotebookNode:

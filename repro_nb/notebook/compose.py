@@ -18,7 +18,7 @@ workers = 0
 
 
 def compose(plan: Plan) -> NotebookNode:
-    """The summary and the account are left empty: they follow the report."""
+    """The summary and the account are left empty: publishing the report fills them."""
     notebook: NotebookNode = new_notebook(cells=list(_cells(plan)))
     notebook.metadata["kernelspec"] = {
         "name": "python3",

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from nbformat import NotebookNode
 
-from repro_nb.notebook import cells
+from repro_nb.notebook import cells, report_cells
 from repro_nb.notebook.compose import literal
 from repro_nb.notebook.live import LiveNotebook
 from repro_nb.records.history import Step
 from repro_nb.records.plan import Plan
-
-_REPORT_CELLS = ("summary", "account")
 
 
 def for_attempt(
@@ -22,7 +20,7 @@ def for_attempt(
     hold the paper's number.
     """
     node = notebook.copy().node
-    node.cells = [cell for cell in node.cells if cell.id not in _REPORT_CELLS]
+    node.cells = [cell for cell in node.cells if not _of_the_report(cell)]
     for cell in node.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
@@ -36,6 +34,12 @@ def for_attempt(
     end = [cell for cell in node.cells if cell.id == "end"]
     node.cells = [cell for cell in node.cells[:first] if cell.id != "end"] + drivers + end
     return node
+
+
+def _of_the_report(cell: NotebookNode) -> bool:
+    if cell.cell_type == "code":
+        return cell.id in report_cells.UNDER.values()
+    return cell.id in report_cells.NAMES
 
 
 def driver(plan: Plan, step: Step) -> list[NotebookNode]:
@@ -64,12 +68,11 @@ def _preamble(plan: Plan, step: Step) -> list[NotebookNode]:
 
 def show_outputs(notebook: LiveNotebook, executed: NotebookNode) -> None:
     """Give each live cell the outputs that the same code gave in an attempt."""
-    for ran in executed.cells:
-        stands_for = ran.metadata.get("stands_for")
-        cell = notebook.cell(stands_for or ran.id)
-        if (
-            cell is not None
-            and cell.cell_type == "code"
-            and (stands_for or cell.source == ran.source)
-        ):
-            cell.outputs, cell.execution_count = ran.outputs, ran.execution_count
+    waiting = notebook.code_cells()
+    for ran in (each for each in executed.cells if each.cell_type == "code"):
+        stands_for, digest = ran.metadata.get("stands_for"), cells.source_hash(ran.source)
+        for at, cell in enumerate(waiting):
+            if cell.id == stands_for or cells.source_hash(cell.source) == digest:
+                cell.outputs, cell.execution_count = ran.outputs, ran.execution_count
+                del waiting[at]
+                break

@@ -5,20 +5,16 @@ import copy
 import io
 import json
 import re
-import time
 import tokenize
-import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.reader import NotJSONError
-from pydantic import BaseModel
 
-from repro_nb.notebook.cells import source_hash, tags
+from repro_nb.notebook import report_cells
+from repro_nb.notebook.cells import listing, source_hash, tags
 from repro_nb.notebook.compose import assignment
 from repro_nb.records.errors import ReproError
 from repro_nb.records.evidence import Evidence
@@ -28,30 +24,6 @@ from repro_nb.records.paper import Value
 from repro_nb.records.plan import Decision, Parameter, Source
 
 _RUN_PARAMETERS = ("seed", "seeds", "workers")
-_SECONDS_FOR_A_SAVE = 2
-
-
-class _Record(BaseModel):
-    decisions: dict[str, Decision]
-    requirements: list[str]
-    repairs: list[int]
-    parameters: dict[str, Declared] = {}
-
-
-def _read(path: Path) -> NotebookNode:
-    with warnings.catch_warnings(action="ignore"):  # about cell ids that it repairs
-        node: NotebookNode = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    return node
-
-
-def _read_once_saved(path: Path) -> NotebookNode:
-    """Editors write in place, so during an autosave the file is cut short or gone."""
-    deadline = time.monotonic() + _SECONDS_FOR_A_SAVE
-    while time.monotonic() < deadline:
-        with suppress(FileNotFoundError, UnicodeDecodeError, NotJSONError):
-            return _read(path)
-        time.sleep(0.05)
-    return _read(path)
 
 
 class LiveNotebook:
@@ -59,23 +31,9 @@ class LiveNotebook:
         self.node = node
         self._planned = parameters
 
-    @classmethod
-    def open(cls, path: Path, parameters: dict[str, Parameter]) -> "LiveNotebook":
-        try:
-            node = _read_once_saved(path)
-            record = _Record.model_validate(node.metadata["repro_nb"])
-            if {*parameters, *record.parameters} - record.decisions.keys():
-                raise ValueError("a decision has no record")
-        except Exception:  # nbformat meets a damaged file with errors of many kinds
-            raise ReproError(
-                f"{path} is missing, damaged or without its repro_nb metadata. Restore it, or load"
-                " the paper into a new folder with --dir. The attempts beside it are untouched."
-            ) from None
-        for cell in node.cells:
-            cell.source = cell.source.replace("\r\n", "\n")
-        return cls(node, parameters)
-
     def save(self, path: Path) -> None:
+        """With a list of the cells, by which they are known again if they lose their ids."""
+        self.record["cells"] = listing(self.node.cells)
         write_atomically(path, nbformat.writes(self.node) + "\n")
 
     def copy(self) -> "LiveNotebook":
@@ -131,7 +89,9 @@ class LiveNotebook:
         return next((cell for cell in self.node.cells if cell.get("id") == cell_id), None)
 
     def code_cells(self) -> list[NotebookNode]:
-        return [cell for cell in self.node.cells if cell.cell_type == "code"]
+        """Those that an attempt may run."""
+        code = (cell for cell in self.node.cells if cell.cell_type == "code")
+        return [cell for cell in code if cell.id not in report_cells.UNDER.values()]
 
     def hashes(self) -> dict[str, str]:
         """Of every code cell but the parameters."""

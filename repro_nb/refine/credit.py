@@ -73,29 +73,33 @@ def deviations(now: Standing) -> list[str]:
     return found + [f"You approved {each}." for each in now.approvals]
 
 
-def label_slots(now: Standing) -> None:
-    """Above each open or authored cell of the live notebook: what it needs, or who wrote it."""
+def slot_labels(now: Standing) -> dict[str, tuple[str, str]]:
+    """For the cell above each open or authored one: what it needs, or who wrote it.
+
+    Each comes with all that the cell may have said before.
+    """
     written, places = {each.slot: each for each in authors(now)}, now.folder.manifest.places
+    labels = {}
     for slot in slots.slots(now.plan) or ["model"]:
-        if (cell := now.notebook.cell(f"{slot}-notes")) is None:
+        if now.notebook.cell(f"{slot}-notes") is None:
             continue
         is_open = slot in now.open_slots
         if is_open and slot not in places:
             places[slot] = briefs.places(now, slot)
-        notes = (
-            r.patch.unit.documentation
-            for r in now.submissions
-            if r.patch.unit and r.subject == slot
-        )
-        cell.source = text.render(
+        units = (r.patch.unit for r in now.submissions if r.subject == slot)
+        notes = [unit.documentation for unit in units if unit and unit.documentation]
+        label = text.render(
             "slot",
             author=_name(now, written[slot]) if slot in written else "",
-            documentation=next(filter(None, notes), ""),
+            documentation=next(iter(notes), ""),
             open=is_open,
             places=places.get(slot, []),
         )
-        if is_open:
-            cell.source += f"\n\n{slots.interface(now.plan, slot)}"
+        interface = slots.interface(now.plan, slot)
+        past = (r.patch.unit.documentation for r in now.folder.manifest.repairs if r.patch.unit)
+        earlier = "\n".join([label, interface, *map(text.escape, past)])
+        labels[f"{slot}-notes"] = (f"{label}\n\n{interface}" if is_open else label, earlier)
+    return labels
 
 
 def _name(now: Standing, each: Authorship) -> str:

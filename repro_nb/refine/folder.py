@@ -16,6 +16,7 @@ from repro_nb.knowledge.store import Graph
 from repro_nb.notebook.cells import tags
 from repro_nb.notebook.compose import compose
 from repro_nb.notebook.live import LiveNotebook
+from repro_nb.notebook.opening import open_notebook
 from repro_nb.records.authoring import Usage
 from repro_nb.records.errors import ReproError
 from repro_nb.records.files import write_atomically
@@ -123,7 +124,8 @@ class Folder:
     def notebook(self) -> LiveNotebook:
         """Read anew each time, since the user may have saved it meanwhile."""
         self._plan = None
-        return LiveNotebook.open(self.path / NOTEBOOK, self.manifest.plan.parameters)
+        attempts = sorted(self.path.glob(f"attempts/[0-9]*/{NOTEBOOK}"))
+        return open_notebook(self.path / NOTEBOOK, self.manifest, attempts)
 
     def save(self, notebook: LiveNotebook | None = None) -> None:
         """The manifest goes first: a repair that it has and the notebook lacks is applied again."""

@@ -1,7 +1,9 @@
 """Showing a reproduction's report in its live notebook."""
 
-from repro_nb.notebook import text
+from repro_nb.notebook import format_1, report_cells, text
+from repro_nb.notebook.cells import tags
 from repro_nb.notebook.drivers import show_outputs
+from repro_nb.notebook.live import LiveNotebook
 from repro_nb.records.report import Report
 from repro_nb.refine import credit
 from repro_nb.refine.folder import Folder
@@ -12,18 +14,50 @@ from repro_nb.refine.standing import Standing
 def publish(folder: Folder) -> Report:
     """Write the report into the live notebook, with the outputs of the attempt that it rests on."""
     current, now = report(folder), Standing(folder)
-    notebook, last = now.notebook, folder.attempts[-1:]
-    for attempt in [now.look] if now.look else last:
+    notebook = now.notebook
+    for cell in notebook.code_cells():
+        if current.verdict and "look" in tags(cell):  # another run's would contradict it
+            cell.outputs, cell.execution_count = [], None
+    for attempt in [now.look] if now.look else folder.attempts[-1:]:
         show_outputs(notebook, folder.executed(attempt))
-    facts = {
-        "report": current,
-        "plan": folder.plan,
-        "paper": folder.manifest.paper,
-        "requirements": notebook.record["requirements"],
-    }
-    for name in ("summary", "account"):
-        if (cell := notebook.cell(name)) is not None:
-            cell.source = text.render(name, **facts)
-    credit.label_slots(now)
+    facts = {"report": current, "plan": folder.plan, "paper": folder.manifest.paper}
+    show_report(notebook, {name: text.render(name, **facts) for name in report_cells.UNDER})
+    for name, (label, earlier) in credit.slot_labels(now).items():
+        _write(notebook, name, label, earlier)
+    if now.look:
+        _number_in_order(notebook)
     folder.save(notebook)
     return current
+
+
+def show_report(notebook: LiveNotebook, texts: dict[str, str]) -> None:
+    """Of each text, the first line is a heading, and the rest is what the run found."""
+    report_cells.lay_out(notebook.node)
+    rerunning = text.render("rerunning", requirements=notebook.record["requirements"])
+    for name, whole in texts.items():
+        heading, _, findings = whole.partition("\n")
+        _write(notebook, name, heading, whole)
+        if (cell := notebook.cell(report_cells.UNDER[name])) is not None:
+            report_cells.show(cell, findings.strip())
+    _write(notebook, report_cells.RERUNNING, rerunning, rerunning)
+
+
+def _write(notebook: LiveNotebook, name: str, source: str, earlier: str) -> None:
+    """`earlier` is what we may have written, where the notebook has no record of that."""
+    cell = notebook.cell(name)
+    if cell is None or cell.cell_type == "code":
+        return
+    if report_cells.is_new(notebook.node, name):
+        cell.source = format_1.users_text(cell.source, earlier)
+    report_cells.rewrite(notebook.node, cell, source)
+
+
+def _number_in_order(notebook: LiveNotebook) -> None:
+    """The outputs come from the report, and from one kernel or several."""
+    code = (cell for cell in notebook.node.cells if cell.cell_type == "code")
+    for number, cell in enumerate(
+        (each for each in code if each.outputs or each.execution_count), 1
+    ):
+        cell.execution_count = number
+        for output in (each for each in cell.outputs if "execution_count" in each):
+            output.execution_count = number

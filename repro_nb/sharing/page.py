@@ -6,6 +6,7 @@ import jinja2
 from markupsafe import Markup
 from nbformat import NotebookNode
 
+from repro_nb.notebook import report_cells
 from repro_nb.records import places
 from repro_nb.records.report import number
 from repro_nb.sharing import authorship, charts, markup, standalone
@@ -45,8 +46,10 @@ def _chapters(notebook: NotebookNode) -> list[tuple[str, list[NotebookNode]]]:
     """The cells under each second-level heading, without those that repeat the report."""
     chapters: list[tuple[str, list[NotebookNode]]] = [("Start", [])]
     for cell in notebook.cells:
-        if cell.id in ("summary", "account") or cell.id.startswith(ADDED):
+        if cell.id in report_cells.UNDER.values() or cell.id.startswith(ADDED):
             continue
+        if cell.id in report_cells.NAMES:
+            cell = NotebookNode({**cell, "source": report_cells.users_text(notebook, cell)})
         if cell.cell_type == "markdown" and cell.source.startswith("## "):
             heading, _, rest = cell.source.partition("\n")
             chapters.append((markup.plain(heading), []))

@@ -55,7 +55,7 @@ class _Unchanged(Folder):
 
     def notebook(self) -> LiveNotebook:
         notebook = super().notebook()
-        clear_outputs(notebook.node)
+        clear_outputs(notebook.node.cells)
         return notebook
 
     def save(self, notebook: LiveNotebook | None = None) -> None:
@@ -63,8 +63,8 @@ class _Unchanged(Folder):
             self.published = notebook
 
 
-def clear_outputs(notebook: NotebookNode) -> None:
-    for cell in notebook.cells:
+def clear_outputs(cells: list[NotebookNode]) -> None:
+    for cell in cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
 
@@ -74,7 +74,7 @@ def take(path: Path, cleaner: Cleaner) -> Snapshot:
     executed = [_executed(folder, each) for each in folder.attempts]
     report, live = publishing.publish(folder), folder.published.node
     if report.verdict is None:  # the outputs are those of another notebook
-        clear_outputs(live)
+        clear_outputs(folder.published.code_cells())
     notebook = cleaner.notebook(live)
     altered = [
         before.id

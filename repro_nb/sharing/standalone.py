@@ -6,10 +6,11 @@ import sys
 from importlib import metadata
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_output
 from packaging.utils import canonicalize_name
 
 from repro_nb.execution.requirements import parse
-from repro_nb.notebook import cells, text
+from repro_nb.notebook import cells, report_cells, text
 from repro_nb.notebook.compose import literal
 from repro_nb.records import places
 from repro_nb.refine.folder import NOTEBOOK
@@ -33,7 +34,7 @@ def standalone(snapshot: Snapshot) -> NotebookNode:
                 cells.make_cell("markdown", f"{ADDED}label-{number}", f"> **{label}.**")
             )
         labelled.append(cell)
-    start = int(bool(labelled) and labelled[0].id == "summary")
+    start = [cell.id for cell in labelled].index(report_cells.UNDER["summary"]) + 1
     notebook.cells = [*labelled[:start], *_chart(snapshot), *_opening(snapshot), *labelled[start:]]
     return notebook
 
@@ -41,7 +42,7 @@ def standalone(snapshot: Snapshot) -> NotebookNode:
 def named(notebook: NotebookNode, name: str) -> NotebookNode:
     """A copy whose instructions give the name that it is saved under."""
     notebook = copy.deepcopy(notebook)
-    for cell in (each for each in notebook.cells if each.id == "account"):
+    for cell in (each for each in notebook.cells if each.id == report_cells.RERUNNING):
         cell.source = cell.source.replace(f"papermill {NOTEBOOK}", f"papermill {name}")
     return notebook
 
@@ -84,14 +85,17 @@ def _chart(snapshot: Snapshot) -> list[NotebookNode]:
     if not image:
         return []
     caption = "The stored run against the paper's value (dashed) and its tolerance (shaded)."
-    cell = cells.make_cell("code", f"{ADDED}chart", f"# {caption}")
+    cell = cells.make_cell(
+        "code", f"{ADDED}chart", "# A chart of the stored run. A rerun clears it."
+    )
     cell.outputs = [stills.picture(image, caption, charts.WIDTH)]
+    cell.outputs.append(new_output("stream", text=caption))
     return [cell]
 
 
 def _opening(snapshot: Snapshot) -> list[NotebookNode]:
     versions = needed(snapshot)
-    said = " ".join(each.source for each in snapshot.notebook.cells if each.id == "summary")
+    said = " ".join([snapshot.report.explanation, *snapshot.report.deviations])
     about = text.render(
         "exported",
         versioned=any(versions.values()),

@@ -13,6 +13,7 @@ from pathlib import Path
 import nbformat
 
 from repro_nb.knowledge.selection import label
+from repro_nb.notebook import report_cells
 from repro_nb.notebook.live import LiveNotebook
 from repro_nb.records.errors import ReproError
 from repro_nb.records.files import write_atomically
@@ -111,8 +112,12 @@ def _notebook(content: bytes, manifest: Manifest) -> LiveNotebook:
     with warnings.catch_warnings(action="ignore"):  # about cell ids that it repairs
         node = nbformat.reads(content.decode(), as_version=4)
     node.cells = [cell for cell in node.cells if not cell.id.startswith(layout.ADDED)]
-    clear_outputs(node)
+    clear_outputs(node.cells)
     nbformat.validate(node)
+    report_cells.separate(node)
+    for cell in (each for each in node.cells if each.cell_type == "markdown"):
+        if cell.id in report_cells.UNDER and report_cells.is_new(node, cell.id):
+            cell.source = ""  # in format 1, the sender's verdict and nothing else
     return LiveNotebook(node, manifest.plan.parameters)
 
 

@@ -18,7 +18,7 @@ for name, version in RAN_WITH.items():
             subprocess.run([*pip, name], check=True)
         importlib.invalidate_caches()
     if version and version_here(name) != version:
-        print(f"{name} is {version_here(name)} here. The stored outputs are from {version}.")
+        print(f"{name} is {version_here(name)} here. The exported run had {version}.")
 
 if "google.colab" in sys.modules:  # it draws plotly's figures in a way of its own
     import plotly.io

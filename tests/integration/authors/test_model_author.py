@@ -5,7 +5,7 @@ import json
 import pytest
 from support_authors import DATA, EVALUATION, METHOD, study
 from support_llm import KEY, Reply, scripted_model
-from support_runs import decisions, source, write_paper
+from support_runs import decisions, shown, write_paper
 
 import repro_nb
 from repro_nb.refine.folder import Folder
@@ -67,7 +67,7 @@ def test_a_first_answer_with_a_bug_is_repaired_and_then_serves_a_run_with_no_mod
     (usage,) = report.usage
     assert (usage.calls, usage.dollars) == (len(server.requests), None)
     assert "cost unknown" in " ".join(report.notes)
-    assert "model-written" in source(report.folder, "summary")
+    assert "model-written" in shown(report.folder, "outcome")
     saved = (each.read_bytes() for each in tmp_path.rglob("*") if each.is_file())
     assert not any(KEY.encode() in content for content in saved)
 

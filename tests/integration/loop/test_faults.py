@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support_runs import decisions, editing, replace, small_reproduction, source
+from support_runs import decisions, editing, replace, shown, small_reproduction, source
 
 import repro_nb
 from repro_nb.refine.folder import Folder
@@ -71,7 +71,7 @@ def test_a_fault_that_no_rule_mends_fails_by_name(folder, finding, cell, old, ne
     report = run(folder)
     assert (names(report), report.verdict, report.stop_reason) == ([finding], "failed", "no_repair")
     assert (report.results[0].gap_percent, report.repairs) == (100, [])
-    assert finding in source(folder, "summary").replace("\\", "")
+    assert finding in shown(folder, "outcome").replace("\\", "")
 
 
 def test_a_dead_kernel_is_tried_once_more_and_the_useless_repair_is_undone(folder):

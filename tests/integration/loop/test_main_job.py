@@ -39,7 +39,7 @@ def test_a_graph_paper_is_reproduced_and_its_notebook_reruns_without_us(mirror, 
     assert report.calibration.status == "calibrated"
     assert decisions(report)["feature_normalization"].source == "stated"
     live = nbformat.read(report.notebook, as_version=4)
-    assert "**Verdict: reproduced.**" in live.cells[0].source
+    assert "**Verdict: reproduced.**" in live.cells[1].outputs[0].data["text/markdown"]
     assert all(cell.execution_count for cell in live.cells if cell.cell_type == "code")
 
     python = environment_without_repro_nb(tmp_path / "env")
@@ -54,6 +54,9 @@ def test_a_graph_paper_is_reproduced_and_its_notebook_reruns_without_us(mirror, 
     assert [run["seed"] for run in events["runs"]["runs"]] == [7, 8, 9]
     assert all(78 < run["test"]["accuracy"] < 84 for run in events["runs"]["runs"])
     assert "end" in events
+    mean = sum(run["test"]["accuracy"] for run in events["runs"]["runs"]) / 3
+    assert cells[1].outputs[0].data["text/markdown"].startswith(f"**This run gives {mean:.4g}**")
+    assert "Verdict" not in json.dumps(cells)
 
 
 def test_a_forecasting_protocol_is_recovered_blind_and_confirmed_by_the_baseline(mirror, tmp_path):

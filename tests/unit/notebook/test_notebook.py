@@ -90,7 +90,11 @@ def test_a_papers_text_stays_text(tmp_path):
             names = [n.id for n in ast.walk(ast.parse(cell.source)) if isinstance(n, ast.Name)]
             assert "__import__" not in names
     markdown = MarkdownIt().enable("table")
-    prose = "\n\n".join(c.source for c in cells if c.id in ("summary", "about-model", "account"))
+    prose = "\n\n".join(
+        c.outputs[0].data["text/markdown"] if c.cell_type == "code" else c.source
+        for c in cells
+        if c.id in ("summary", "outcome", "about-model", "account", "evidence")
+    )
     page = BeautifulSoup(markdown.render(prose), "html.parser")
     assert page.find(["img", "a", "em"]) is None
     assert page.h1.text.replace("\\$", "$") == " ".join(HOSTILE.split())

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from support_runs import decisions, editing, replace, source, write_paper
+from support_runs import decisions, editing, replace, shown, source, write_paper
 
 import repro_nb
 from repro_nb import ReproError
@@ -18,7 +18,7 @@ def folder(tmp_path):
 def test_loading_runs_nothing(folder):
     report = repro_nb.status(folder)
     assert (report.verdict, report.attempts, report.test_looks) == (None, 0, 0)
-    assert "not run yet" in source(folder, "summary")
+    assert "not run yet" in shown(folder, "outcome")
 
 
 def test_loading_again_keeps_the_users_edits(folder, tmp_path):

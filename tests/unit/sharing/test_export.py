@@ -92,17 +92,18 @@ def test_the_notebook_shows_its_result_and_figure_without_scripts(planted):
     notebook = nbformat.read(planted.notebook, as_version=4)
     nbformat.validate(notebook)
     cells = {cell.id: cell for cell in notebook.cells}
-    assert "**Verdict: reproduced.**" in notebook.cells[0].source
-    assert [c.id for c in notebook.cells if c.cell_type == "code"][:2] == [
+    assert "**Verdict: reproduced.**" in notebook.cells[1].outputs[0].data["text/markdown"]
+    assert [c.id for c in notebook.cells if c.cell_type == "code"][:3] == [
+        "outcome",
         "export-chart",
         "export-install",
     ]
     assert "image/png" in cells["export-chart"].outputs[0].data
-    assert "papermill cnn.ipynb" in cells["account"].source
+    assert "papermill cnn.ipynb" in cells["rerunning"].source
     assert "93.52" in cells["runs"].outputs[-1].data["text/plain"]
     assert base64.b64decode(cells["curves"].outputs[0].data["image/png"]).startswith(b"\x89PNG")
     kinds = {k for c in notebook.cells for o in c.get("outputs", []) for k in o.get("data", {})}
-    assert kinds == {"text/plain", "text/html", "image/png"}
+    assert kinds == {"text/plain", "text/markdown", "text/html", "image/png"}
 
 
 def test_the_report_fetches_nothing_and_runs_nothing(planted):

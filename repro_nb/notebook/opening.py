@@ -1,0 +1,84 @@
+"""Reading a folder's notebook, as an editor or another tool has left it."""
+
+import time
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.reader import NotJSONError, reads
+from pydantic import BaseModel
+
+from repro_nb.notebook import report_cells
+from repro_nb.notebook.compose import compose
+from repro_nb.notebook.live import LiveNotebook
+from repro_nb.notebook.recognising import History, restore_ids
+from repro_nb.records.errors import ReproError
+from repro_nb.records.history import Declared
+from repro_nb.records.plan import Decision
+
+_SECONDS_FOR_A_SAVE = 2
+
+
+class _Record(BaseModel):
+    decisions: dict[str, Decision]
+    requirements: list[str]
+    repairs: list[int]
+    parameters: dict[str, Declared] = {}
+    written: dict[str, list[str]] = {}
+
+
+def open_notebook(path: Path, history: History, attempts: Sequence[Path]) -> LiveNotebook:
+    """Nothing is written: what is mended here reaches the file with its next save."""
+    try:
+        node = _read_once_saved(path)
+        for cell in node.cells:
+            cell.source = cell.source.replace("\r\n", "\n")
+        if not restore_ids(node, history, attempts):
+            raise ValueError("most cells are unknown")
+        if "repro_nb" not in node.metadata:
+            node.metadata = NotebookNode(_replayed(history) | node.metadata)
+        record = _Record.model_validate(node.metadata["repro_nb"])
+        if {*history.plan.parameters, *record.parameters} - record.decisions.keys():
+            raise ValueError("a decision has no record")
+    except Exception:  # nbformat meets a damaged file with errors of many kinds
+        raise ReproError(
+            f"{path} is missing, damaged or not this folder's notebook. Restore it, or load the"
+            " paper into a new folder with --dir. It and the attempts beside it are untouched."
+        ) from None
+    report_cells.separate(node)
+    return LiveNotebook(node, history.plan.parameters)
+
+
+def _read(path: Path) -> NotebookNode:
+    """Without validation, which would give random ids to cells that lack or share one."""
+    with warnings.catch_warnings(action="ignore"):
+        node: NotebookNode = nbformat.convert(reads(path.read_text(encoding="utf-8-sig")), 4)
+    return node
+
+
+def _read_once_saved(path: Path) -> NotebookNode:
+    """Editors write in place, so during an autosave the file is cut short or gone."""
+    deadline = time.monotonic() + _SECONDS_FOR_A_SAVE
+    while time.monotonic() < deadline:
+        with suppress(FileNotFoundError, UnicodeDecodeError, NotJSONError):
+            return _read(path)
+        time.sleep(0.05)
+    return _read(path)
+
+
+def _replayed(history: History) -> NotebookNode:
+    """The metadata that jupytext drops, from the plan and the log of repairs."""
+    notebook = LiveNotebook(compose(history.plan), history.plan.parameters)
+    record = notebook.record
+    for repair in (each for each in history.repairs if each.status == "applied"):
+        for change in repair.patch.decisions:
+            notebook.decide(change.after)
+        for declared in repair.patch.declared:
+            notebook.declare(declared)
+        record["requirements"] = sorted({*record["requirements"], *repair.patch.requirements})
+        record["repairs"].append(repair.number)
+    metadata: NotebookNode = notebook.node.metadata
+    return metadata
