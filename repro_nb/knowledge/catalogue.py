@@ -9,6 +9,7 @@ from rdflib import URIRef
 from repro_nb.knowledge import mined
 from repro_nb.knowledge.library import Library
 from repro_nb.knowledge.names import plain, split_label
+from repro_nb.knowledge.namesakes import is_namesake
 from repro_nb.knowledge.store import PREFIXES, Graph, Row
 from repro_nb.records import places
 from repro_nb.records.errors import ReproError
@@ -41,18 +42,33 @@ class Catalogue:
 
     @cached_property
     def techniques(self) -> list[Row]:
-        """Names recur in the literature, so a kept unit serves its paper and those citing it."""
+        """Names recur in the literature, so a kept unit serves its paper and those citing it.
+
+        A shipped one serves every paper but those that mean something else by its name.
+        """
         rows = self.graph.select("techniques")
         if self.paper is None:
             return rows
         itself, cited = self.library.listing_of(self.paper).iri, self.library.cited_by(self.paper)
         own = {plain(claim.method) for claim in self.paper.claims if claim.own}
+        claims = [claim for claim in self.paper.claims if claim.introduced or claim.spelled_out]
+        in_doubt = {plain(split_label(claim.method)[0]) for claim in claims}
+
+        def means_another(row: Row) -> bool:
+            names = [each["label"] for each in rows if each["technique"] == row["technique"]]
+            origin = self.library.papers.get(row["origin"])
+            defined = self.graph.select("definition", technique=row["technique"])
+            about = [origin.title if origin else "", *(each["definition"] for each in defined)]
+            return is_namesake(row["label"], names, " ".join(about), claims)
+
         meant = (
             row
             for row in rows
-            if not row["source"]
-            or row["origin"] == itself
-            or (row["origin"] in cited and plain(row["label"]) not in own)
+            if row["origin"] == itself
+            or (
+                (not row["source"] or (row["origin"] in cited and plain(row["label"]) not in own))
+                and not (plain(row["label"]) in in_doubt and means_another(row))
+            )
         )
         return sorted(meant, key=lambda row: bool(row["source"]) + (row["origin"] != itself) / 2)
 

@@ -11,6 +11,7 @@ from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.conditions import qualifiers_of
 from repro_nb.knowledge.names import plain, split_label
 from repro_nb.knowledge.store import Row
+from repro_nb.knowledge.target import in_unit_of
 from repro_nb.records.errors import ReproError
 from repro_nb.records.execution import DataFile
 from repro_nb.records.paper import Claim, Paper
@@ -85,7 +86,7 @@ def select(
     def rank(claim: Claim) -> tuple[float, ...]:
         dataset = catalogue.dataset_for(claim)
         if not dataset or not catalogue.metric(claim.metric, dataset["task"]):
-            return (1, not claim.own, not (dataset or has_files(claim.dataset)))
+            return (claim.ablation, 1, not claim.own, not (dataset or has_files(claim.dataset)))
         if claim.dataset not in present:
             present[claim.dataset] = at_hand(catalogue.files(dataset))
         technique = catalogue.technique(claim.method, dataset["task"])
@@ -94,17 +95,18 @@ def select(
         absent = not present[claim.dataset]
         # A claim without its horizon, say, is an average that no one notebook computes.
         vague = bool(required(dataset["task"]) - claim.conditions.keys())
-        return (0, not claim.own, not technique, vague, absent, conditions, doubts, dataset["cost"])
+        merits = (not claim.own, not technique, vague, absent, conditions, doubts, dataset["cost"])
+        return (claim.ablation, 0, *merits)
 
     claim = min(found, key=rank)
     notes = [f"The claim may be misread: {doubt}" for doubt in claim.doubts]
     if len(found) > 1:
         notes.append(
             f"{len(found)} claims fit. Chose {label(claim)} ({claim.table}), preferring the paper's"
-            " own method and the cheapest dataset at hand. `repro read` lists the others."
+            " main comparison, its own method and the cheapest dataset at hand. `repro read` lists the others."
         )
     if wanted.metric and not claim.metric:
-        claim = claim.model_copy(update={"metric": wanted.metric})
+        claim = claim.model_copy(update={"metric": wanted.metric, "lower_is_better": False})
         notes.append(f"The table names no metric; you said that it is {wanted.metric}.")
     return claim, notes
 
@@ -119,6 +121,7 @@ def _by_hand(
             "printed": printed,
             "spread": wanted.spread,
             "doubts": [],
+            "lower_is_better": False,
         }
     except ValueError:
         number = {}
@@ -137,7 +140,9 @@ def _by_hand(
         claim = Claim.model_validate(fields)
         return claim, ["You gave this claim by hand; it was not read from the paper."]
     note = f"You confirmed or corrected the claim: {read.printed} was read from {read.table}."
-    number["spread"] = wanted.spread or read.spread
+    number |= in_unit_of(float(printed), read)
+    if wanted.spread is not None:
+        number["spread"] = wanted.spread
     return read.model_copy(update=number), [note]
 
 

@@ -89,7 +89,10 @@ def _read_text(path: Path, text: str) -> tuple[Document, str]:
         return read_latex(Tree(path.parent), path), "LaTeX source"
     if suffix in (*_MARKDOWN, ".txt"):
         from repro_nb.papers.markdown import read_markdown
+        from repro_nb.papers.pasted import is_pasted, read_pasted
 
+        if is_pasted(text):
+            return read_pasted(text), "text"
         return read_markdown(text), "Markdown"
     raise ReproError(f"{path.name} is in no format that can be read. {_FORMATS}")
 

@@ -6,14 +6,27 @@ from collections import defaultdict
 from repro_nb.papers.bibliography import is_bibliography, printed_entries
 from repro_nb.papers.citations import printed_citations
 from repro_nb.papers.document import Document
+from repro_nb.papers.text import sentences
 from repro_nb.records.paper import Mention, Reference
 
 _REPOSITORY = re.compile(
-    r"(?<![\w.])(?:www\. ?)?(github\. ?com|gitlab\. ?com|bitbucket\.org|codeberg\.org)"
+    r"(?<![\w.])(?:www\. ?)?(github\. ?com|gitlab\. ?com|bitbucket\.org|codeberg\.org"
+    r"|gitee\.com|git(?:lab|hub)?\.[\w-]+(?:\.[\w-]+)+|anonymous\. ?4open\. ?science)"
     r"/ ?([\w-]+)/ ?([\w.-]*\w)",
     re.ASCII | re.IGNORECASE,
 )
-_OWN_CODE = re.compile(r"\b(?:our|code|implementations?)\b.{0,80}\b(?:available|released?)\b", re.I)
+_OWN_CODE = re.compile(
+    r"\b(?:our|code\w*|implementations?)\b.{0,80}\b(?:available|released?|found|hosted|public\w*)\b"
+    r"|\b(?:release|publish|provide|share|open-source)\b.{0,40}\b(?:code|implementation)"
+    r"|\bour (?:\w+ )?(?:code|implementation|repository)|\bcode(?: and \w+)?(?::| is at| at)"
+    r"|\bto reproduce|\bproject page|4open",
+    re.I,
+)
+_OF_OTHERS = re.compile(
+    r"\b(?:baselines?|their|authors'?|official|original|builds? (?:up)?on|based on|adapted"
+    r"|we (?:use|used|take|took)|taken|borrowed|downloaded)\b",
+    re.I,
+)
 
 
 def read_references(document: Document) -> list[Reference]:
@@ -34,8 +47,12 @@ def read_references(document: Document) -> list[Reference]:
 def read_repositories(document: Document) -> list[str]:
     """Repository addresses. Those that the text announces as its own code come first."""
     texts = [block.text for block in document.blocks if not is_bibliography(block.section)]
+    cut = [part for text in (document.abstract, *texts) for part in sentences(text)]
+    announced = (each for each in cut if _OWN_CODE.search(each) and not _OF_OTHERS.search(each))
     texts.sort(key=lambda text: not _OWN_CODE.search(text))
+    texts = [*announced, document.abstract, *texts]
     linked = [address for link in document.links for address in _addresses(link)]
+    texts[:0] = [address for address in linked if "4open" in address]  # only authors hide theirs
     found = {}
     for address in (*(a for text in texts for a in _addresses(text)), *linked):
         # A line break cuts a printed address short; the link behind it is whole.

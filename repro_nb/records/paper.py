@@ -5,6 +5,18 @@ from pydantic import BaseModel
 Value = bool | int | float | str
 
 
+class PrintedUnit(BaseModel):
+    """What a paper says of the unit of a number."""
+
+    factors: list[float]
+    """The printed number divided by the factor is the plain value: 100 for a percentage.
+
+    A bare `×10^3` is used both ways, and has two. A scaling by an untold amount has none.
+    """
+    quote: str = ""
+    """The label or the sentence that says so."""
+
+
 class Claim(BaseModel):
     """One reported number. A label that the paper does not give is empty."""
 
@@ -16,7 +28,17 @@ class Claim(BaseModel):
     printed: str = ""
     """The digits as printed, such as `0.830`: the last one bounds the precision."""
     spread: float | None = None
+    """In the unit of the value."""
+    unit: PrintedUnit | None = None
+    lower_is_better: bool = False
+    """The paper says so of a metric that it does not name."""
     own: bool = False
+    introduced: bool = False
+    """The paper presents the method as new, so that its name says nothing about what it is."""
+    spelled_out: list[str] = []
+    """What the paper says that the method's acronym stands for."""
+    ablation: bool = False
+    """It is from an ablation, a sweep or another study beside the main comparison."""
     marks: list[str] = []
     """Footnote marks on the number or on its labels, such as `†`."""
     table: str = ""

@@ -7,27 +7,29 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from repro_nb.papers.claims import words
+from repro_nb.papers.claims.acronyms import spellings
+from repro_nb.papers.claims.datasets import (
+    called_datasets,
+    in_caption,
+    listed_with,
+    presented_datasets,
+)
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import is_metric, read_label
 from repro_nb.papers.claims.lexicon import Names, distinct, listed, plain
-from repro_nb.papers.document import Document, Table
+from repro_nb.papers.claims.metrics import cut_offs_in, metrics_in
+from repro_nb.papers.claims.multipliers import multipliers_in, spelled
+from repro_nb.papers.claims.naming import named_in
+from repro_nb.papers.document import Block, Document, Table
 
-_NAME = r"[A-Z][\w+]*(?:[-/.][A-Za-z\d]+)*(?: (?:[A-Z][\w-]*|\d{2,4}[kKM]?\b))?"
-_CALLED_DATASET = re.compile(
-    rf"(?<=[a-z,] )({_NAME})(?: \[[\d, ]+\])? "
-    r"(?:data ?set|corpus|benchmark|(?:test|dev|validation) set)\b"
-)
-_AFTER_ON = re.compile(rf"\bon (?:the )?({_NAME}|\d+[A-Z][A-Za-z]{{2,}}|[a-z]{{3,}}\d+\b)")
-_DESCRIBED = re.compile(
-    r"\b(?:on|for|in(?= the)) (?:the |an? |our )?"
-    r"(?!each|this|that|same|test|valid|train|full|whole|the )"
-    r"([a-z-]{4,}(?: (?!test|valid|train|dev)[a-z-]{4,})?) (?:data ?set|data|corpus)\b"
-)
-_NOT_A_NAME = re.compile(r"(?:The|This|Our|Each|An?|In|On|For|Table|Figure|Section|Appendix)\b")
 _SECTION, _WHOLE = "the section's text", "the paper as a whole"
-_ORDINARY = re.compile(r"[Mm]aps?|dice|meteor|[Ss]ensitivity|[Tt]op \d")
 _TRAINING = re.compile(r"(?i)cross.?entropy")
 """Outside a caption this is the loss that is trained on."""
+_REPORTS = re.compile(
+    r"\b[Ww]e (?:\w+ )?(?:report|give|measure|list|show the|score)|\b(?:metric|measure) is\b"
+    r"|\b(?:is|are) (?:reported|measured (?:by|as))|\b(?:[Ee]ach entry|[Ee]ntries|[Nn]umbers) (?:is|are)"
+)
+_FALLS = re.compile(r"\b(?:low|small|less)\w* (?:\w+ ){0,3}(?:better|best)\b|↓", re.I)
 _CLAUSE = re.compile(
     r"[.;] |, (?:and |while )?(?=(?:\S+ ){1,4}(?:for|on) )| and (?=(?:\S+ ){1,4}for )"
 )
@@ -49,36 +51,71 @@ class Context:
         self.document = document
         self.blocks = [b for b in document.blocks if not b.section.lower().startswith("references")]
         self.text = " ".join(b.text for b in self.blocks if b.kind != "heading")
-        called = Counter(_CALLED_DATASET.findall(self.text))
-        methods, metrics = listed("methods", "names"), listed("metrics", "names")
+        self.front = f"{document.title}. {document.abstract}"
+        presented = presented_datasets(document.title, document.abstract, self.text)
+        self.presented_datasets = Names(presented)
         self.stated_datasets = Names(
             [name for name in datasets if len(name) > 1 and not name[0].isdigit()], any_case=False
         )
-        self.called_datasets = Names(
-            (
-                name
-                for name in called
-                if len(name) > 2
-                and not (_NOT_A_NAME.match(name) or methods.covers(name) or metrics.covers(name))
-            ),
-            any_case=False,
-        )
+        self.called_datasets = Names(called_datasets(self.text) | presented, any_case=False)
+        self._spellings: dict[str, list[str]] = {}
 
     @cached_property
     def sentences(self) -> list[str]:
         prose = (b.text for b in self.blocks if b.kind in ("paragraph", "footnote"))
         return [sentence for text in prose for sentence in _SENTENCE.split(text)]
 
+    @cached_property
+    def with_multipliers(self) -> set[str]:
+        return {sentence for sentence in self.sentences if multipliers_in(spelled(sentence))}
+
     def dataset_evidence(self, label: str) -> float:
         """From 0 to 1: how sure it is that a label names a dataset."""
         known = listed("datasets", "names", "labels")
+        if is_metric(label) and self._spelled_as_metric(label):
+            return 0
         if known.covers(label) or self.stated_datasets.covers(label):
             return 1
         if self.called_datasets.covers(label):
             return 0.8
-        if words.TRAINED_ON.search(label):
+        if words.TRAINED_ON.search(label) or words.PRETRAINING.search(label):
             return 0
         return 0.7 if self.datasets_in(label) or known.search(label) else 0
+
+    def _spelled_as_metric(self, label: str) -> bool:
+        return label in self._metric_initials
+
+    @cached_property
+    def _metric_initials(self) -> set[str]:
+        captions = " ".join(table.caption for table in self.document.tables)
+        names = listed("metrics", "names").find(f"{self.text} {captions}")
+        return {"".join(word[0] for word in name.split()).upper() for name in names}
+
+    def spelled_out(self, acronym: str) -> list[str]:
+        if acronym not in self._spellings:
+            cells = (cell.text for table in self.document.tables for cell in table.cells)
+            captions = (table.caption for table in self.document.tables)
+            texts = (self.front, *self.sentences, *captions, *cells)
+            self._spellings[acronym] = spellings(acronym, texts)
+        return self._spellings[acronym]
+
+    @cached_property
+    def metric_namesakes(self) -> set[str]:
+        """Methods whose name is also a metric's. Each is listed among methods, or proposed."""
+        found = set()
+        for table in self.document.tables:
+            title, *rows = [read_label(c.text) for c in table.cells if c.column == 0] or [None]
+            alike = [row for row in rows if row and row.text.isupper() and is_metric(row.text)]
+            titled = title and words.METHOD_TITLE.fullmatch(title.text)
+            if len(alike) == 1 < len(rows) and (titled or alike[0].own or alike[0].citation):
+                found.add(alike[0].text)
+        said = {name for name, explicit in named_in(self.document.abstract) if explicit}
+        return {
+            name
+            for name in found | said | {self.document.title.partition(":")[0]}
+            if is_metric(name) and not self._spelled_as_metric(name)
+            if not any(map(words.MEASURE.search, self.spelled_out(name)))
+        }
 
     def datasets_in(self, text: str) -> list[str]:
         """The datasets that a text names. Names that overlap are one."""
@@ -99,7 +136,7 @@ class Context:
 
         def usual(name: str) -> str:
             """Of `Set` and `Set-10`, the commoner stands for both, or else the longer."""
-            kin = (other for other in counts if name in other or other in name)
+            kin = (other for other in counts if _extends(name, other) or _extends(other, name))
             return max(kin, key=lambda other: (counts[other] // 3, len(other)))
 
         spellings = {name: usual(name) for name in counts}
@@ -112,24 +149,22 @@ class Context:
         return found[0] if len(found) == 1 else ""
 
     def dataset(self, table: Table) -> Found:
-        def after_on(text: str) -> list[str]:
-            names = _AFTER_ON.findall(text) if text == table.caption else []
-            names = [name for name in names if not listed("methods", "names").search(name)]
-            return names or _DESCRIBED.findall(text if text == table.caption else "")
+        def placed(text: str) -> list[str]:
+            return in_caption(text) if text == table.caption else []
 
         corner = next((read_label(c.text).text for c in table.cells if c.row == c.column == 0), "")
         if listed("datasets", "names").search(corner) and len(corner) < 40:
             return Found(corner)
-        found = self._look("dataset", table, self.datasets_in, after_on)
+        found = self._look("dataset", table, self.datasets_in, placed)
+        if found and (several := listed_with(found.text, first_sentence(table.caption))):
+            return Found(several, "The caption names several datasets, and the table names none.")
         return found or Found("", "The paper does not name the dataset near this table.", True)
 
     def metric(self, table: Table) -> Found:
         def weak(text: str) -> list[str]:
-            return (
-                listed("metrics", "weak").find(text)
-                if text == first_sentence(table.caption)
-                else []
-            )
+            if text == first_sentence(table.caption):
+                return [re.sub("(?<=rror)s$", "", x) for x in listed("metrics", "weak").find(text)]
+            return re.findall(r"\berror", text) if text == self._reporting(table) else []
 
         data = {cell.row for cell in table.cells if re.match(r"\d*\.\d", cell.text)}
         edge = (cell for cell in table.cells if cell.column == 0 and cell.row < 3)
@@ -140,14 +175,45 @@ class Context:
             for text in [read_label(cell.text).text]
             if cell.row not in data or len(data) < 3 or metrics_in(text)
         )
-        if len(titles := [text for text in corner if len(text) > 2 and is_metric(text)]) == 1:
+        titles = [x for x in corner if len(x) > 2 and is_metric(x)]
+        if len(titles) == 1 and titles[0] not in self.metric_namesakes:
             return Found(titles[0])
 
         def named(text: str) -> list[str]:
-            return [x for x in metrics_in(text) if text in table.caption or not _TRAINING.match(x)]
+            names = [x for x in metrics_in(text) if x not in self.metric_namesakes]
+            return [x for x in names if text in table.caption or not _TRAINING.match(x)]
 
         found = self._look("metric", table, named, weak)
         return found or Found("", "The paper does not name the metric near this table.", True)
+
+    def _reporting(self, table: Table) -> str:
+        """The sentences of the table's section that say what is reported."""
+        near = (b.text for b in self.blocks if b.section == table.section and b.kind == "paragraph")
+        return " ".join(s for text in near for s in _SENTENCE.split(text) if _REPORTS.search(s))
+
+    def falls(self, table: Table) -> bool:
+        """Whether the words about a table say that lower is better."""
+        near = (b.text for b in self.blocks if b.section == table.section)
+        texts = (table.caption, self.citing(table), *near, *(cell.text for cell in table.cells))
+        return any(map(_FALLS.search, texts))
+
+    def cut_off(self, table: Table) -> str:
+        """The one length of a ranking that the closest text to give any gives."""
+        ranking = re.compile(r"@ ?[KkN]\b|[Tt]op-[KkN]\b|cut-?off|rank|recommend")
+        near = [b.text for b in self.blocks if b.kind == "paragraph" and ranking.search(b.text)]
+        for text in (table.title, table.caption, self.citing(table), " ".join(near)):
+            if found := cut_offs_in(text):
+                return found.pop() if len(found) == 1 else ""
+        return ""
+
+    def citing(self, table: Table) -> str:
+        """The sentences that cite the table."""
+        sentences = (s for b in self._citing_blocks(table) for s in _SENTENCE.split(b.text))
+        return " ".join(filter(_mention(table).search, sentences))
+
+    def _citing_blocks(self, table: Table) -> list[Block]:
+        paragraphs = (b for b in self.blocks if table.label and b.kind == "paragraph")
+        return [block for block in paragraphs if _mention(table).search(block.text)]
 
     def metric_paired_with(self, dataset: str, table: Table) -> Found | None:
         """The metric of a clause such as `F1 for A`, in the caption or else in the text."""
@@ -174,7 +240,7 @@ class Context:
         find: Callable[[str], list[str]],
         fallback: Callable[[str], list[str]],
     ) -> Found | None:
-        for place, text, sure in self._surroundings(table):
+        for place, text, sure in self._surroundings(table, what):
             names = find(text) or fallback(text)
             if not names:
                 continue
@@ -192,18 +258,13 @@ class Context:
             return Found(options[0], doubt, remote=place in (_SECTION, _WHOLE))
         return None
 
-    def _surroundings(self, table: Table) -> Iterator[tuple[str, str, bool]]:
+    def _surroundings(self, table: Table, what: str) -> Iterator[tuple[str, str, bool]]:
         """Texts about the table, the closest first, and whether one name in them is certain."""
         yield "the sub-caption", table.title, True
         yield "the caption", first_sentence(table.caption), True
         yield "the caption", table.caption, True
-        number = re.escape(table.label.rpartition(" ")[2])
-        mention = re.compile(rf"\bTab(?:les?|\.)? ?(?:\w+(?:,| and) )*{number}\b", re.I)
-        citing = [
-            b for b in self.blocks if number and b.kind == "paragraph" and mention.search(b.text)
-        ]
-        sentences = (s for b in citing for s in _SENTENCE.split(b.text) if mention.search(s))
-        yield "the sentence that cites the table", " ".join(sentences), True
+        citing = self._citing_blocks(table)
+        yield "the sentence that cites the table", self.citing(table), True
         sections = [block.section for block in citing[:1]] or [table.section]
         yield "the heading of the section", sections[0], True
         yield "the paragraph that cites the table", " ".join(b.text for b in citing), False
@@ -213,26 +274,18 @@ class Context:
         yield "the heading of the enclosing section", above, False
         near = " ".join(b.text for b in self.blocks if b.section in sections)
         whole = f"{self.document.title} {self.document.abstract} {self.text}"
-        yield _SECTION, near, len(self.document.tables) == 1 and len(whole) < 5000
+        short = len(self.document.tables) == 1 and len(whole) < 5000
+        if what == "metric":
+            yield _SECTION, self._reporting(table), short
+        yield _SECTION, near, short
         yield _WHOLE, whole, False
 
 
-def metrics_in(text: str) -> list[str]:
-    """The metrics that a text names. `top-1 error` is one, and so is `mean squared error (MSE)`."""
-    names, ends = listed("metrics", "names"), listed("metrics", "weak")
-    text = re.sub(r"\b([Aa]ccurac|[Pp]erplexit)ies", r"\1y", text)
-    text = text.replace("losses", "loss")
-    text = re.sub(r"([Tt]op-\d) (?:[a-z-]+ ){1,2}(?=accuracy|error)", r"\1 ", text)
-    cut_off = re.compile(r"\b[A-Za-z]{1,9}@(?:\d+|[kKN])\b")
-    found: list[str] = cut_off.findall(text)
-    text = cut_off.sub(";", text)
-    while match := names.search(text):
-        name, text = match[0], text[match.end() :]
-        if (tail := names.search(text[:40]) or ends.search(text[:12])) and tail.start() <= 2:
-            joint = text[: tail.start()]
-            if joint == " (" or (joint in (" ", "-") and not tail[0].startswith("score")):
-                name = tail[0] if joint == " (" else f"{name}{joint}{tail[0]}"
-                text = text[tail.end() :]
-        if not _ORDINARY.fullmatch(name):
-            found.append(name)
-    return found
+def _mention(table: Table) -> re.Pattern[str]:
+    number = re.escape(table.label.rpartition(" ")[2])
+    return re.compile(rf"\bTab(?:les?|\.)? ?(?:\w+(?:,| and) )*{number}\b", re.I)
+
+
+def _extends(name: str, longer: str) -> bool:
+    """`Set-10` extends `Set`, but `Set-100` does not extend `Set-10`."""
+    return bool(re.search(rf"{re.escape(name)}(?!(?<=\d)\d)", longer))

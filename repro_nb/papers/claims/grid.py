@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from repro_nb.papers.claims.numbers import (
     Number,
@@ -72,6 +73,18 @@ class Grid:
             if len(over) == 1 == over[0].column_span and over[0].row_span == 1:
                 wide = replace(over[0], column=start, column_span=len(run))
                 self._slots.update({(row, column): wide for column in run})
+
+    def spread_centred_labels(self, body: range) -> None:
+        """Lengthen labels that were typed into the middle of the rows that they stand for."""
+        inner = [self.text(row, 1) for row in body]
+        if not inner or not inner[0] or self.cell(body[0], 0) or self.numbers(body[0], 1):
+            return
+        starts = [row for row, text in zip(body, inner, strict=True) if text == inner[0]]
+        runs = [range(a, b) for a, b in pairwise([*starts, body.stop])]
+        labels = [[cell for row in run if (cell := self.cell(row, 0))] for run in runs]
+        if len(runs) > 1 and all(len(cells) == 1 for cells in labels):
+            for run, (cell,) in zip(runs, labels, strict=True):
+                self._slots.update({(row, 0): cell for row in run})
 
     def measures(self, row: int) -> int:
         """How many cells of the row hold a number that is not whole."""

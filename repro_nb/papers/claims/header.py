@@ -20,6 +20,7 @@ def header_depth(grid: Grid, table: Table) -> int:
     if not data:
         return 1
     depth = min(data[:1] + [row for row in counted if _is_tally(grid, row)])
+    depth = next((row for row in counted if row < depth and _is_a_result(grid, row)), depth)
     # A row of whole numbers under the header's rule is data.
     ruled = [row for row in table.rules if 0 < row <= depth]
     if ruled and max(ruled) in counted and grid.text(max(ruled), 0):
@@ -41,6 +42,23 @@ def header_depth(grid: Grid, table: Table) -> int:
     return depth
 
 
+def _is_a_result(grid: Grid, row: int) -> bool:
+    """Whether a row of whole numbers has a name, and its columns already have one each."""
+    cells = grid.starting(row)
+    names = [cell.text for cell in cells if not grid.numbers(row, cell.column)]
+    over = [grid.cell(row - 1, cell.column) for cell in cells if grid.numbers(row, cell.column)]
+    titles = [cell.text for cell in over if cell and cell.column_span == 1]
+    kinds = (words.SETTING, words.METHOD_TITLE, words.DATASET_TITLE, words.METRIC_TITLE, words.COST)
+    describes = any(
+        kind.search(name) or words.SYMBOL.fullmatch(name) or re.match("#|Year", name)
+        for name in names
+        for kind in kinds
+    )
+    first = next((cell for cell in cells if not grid.numbers(row, cell.column)), None)
+    leads = first is cells[0] and not describes
+    return leads and len(over) == len(set(titles)) and len(names) <= 2
+
+
 def _is_tally(grid: Grid, row: int) -> bool:
     names = (cell.text for cell in grid.starting(row)[:2])
     return any(words.statistic_name(name) not in (None, "samples") for name in names)
@@ -57,6 +75,9 @@ def _is_header_tail(grid: Grid, row: int, table: Table) -> bool:
         return False
     if len(cells) > 1:
         return True
+    alike = (grid.starting(other) for other in range(row + 2, grid.height - 1))
+    if any(len(each) == 1 and each[0].column == cells[0].column for each in alike):
+        return len(grid.starting(row - 1)) < grid.width - 1 and cells[0].column > 0
     wide = cells[0].column_span >= max(2, grid.width - 2) and len(grid.starting(row - 1)) > 1
     return not (cells[0].column == 0 or wide or row in table.rules)
 

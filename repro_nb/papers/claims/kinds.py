@@ -1,11 +1,14 @@
 """Tell tables of results from tables of settings and of dataset statistics."""
 
+import math
 import re
+from collections import defaultdict
 
 from repro_nb.papers.claims import words
 from repro_nb.papers.claims.labels import is_metric, read_label, split_metric
 from repro_nb.papers.claims.layout import Axis, Sheet
 from repro_nb.papers.claims.lexicon import listed
+from repro_nb.papers.claims.metrics import metrics_in
 from repro_nb.papers.document import Table
 
 _SETTINGS = re.compile(
@@ -23,6 +26,17 @@ _STATISTICS = re.compile(
     r"s? (?:of|for|on|about) (?:\S+ ){0,4}(?:data ?sets?|data|corpora|benchmarks)\b"
     r"|\bdata ?sets? (?:used|summary|description|details|overview|characteristics)"
     r"|^data ?sets?\W*$",
+    re.I,
+)
+_MIXTURE = re.compile(
+    r"\b(?:data|training|task|corpus|sampling) (?:mix(?:ture)?|blend|composition|sources)\b"
+    r"|\b(?:mix(?:ture)?|composition|make-?up|breakdown|distribution) of (?:\S+ ){0,3}"
+    r"(?:data|corpus|labels|classes|tasks|examples|sources)"
+    r"|\b(?:sampling|mixing|mixture) (?:rates?|weights?|ratios?|proportions?|probabilit)",
+    re.I,
+)
+_SHARE = re.compile(
+    r"(?:(?:sampling|mixing|mixture|mix) \w+\.?|(?:share|proportion|weight|fraction)(?: (?:of|in) .+)?)",
     re.I,
 )
 
@@ -61,6 +75,26 @@ def only_counts(sheet: Sheet, caption: str) -> bool:
     counts = [n.is_whole or n.is_count for entry in sheet.entries for n in entry.numbers]
     scored = listed("metrics", "names", "weak").search(caption) or _RESULTS.search(caption)
     return sum(counts) > 0.75 * len(counts) and not scored and not _names_metrics(sheet)
+
+
+def only_shares(sheet: Sheet, caption: str) -> bool:
+    """Whether a sheet tells how data is made up, and nothing says that it holds results."""
+    opening = first_sentence(caption)
+    if listed("metrics", "names", "weak").search(opening) or _RESULTS.search(opening):
+        return False
+    if _names_metrics(sheet) or metrics_in(opening):
+        return False
+    totals: dict[int, list[float]] = defaultdict(list)
+    for entry in sheet.entries:
+        if not any(words.AVERAGE.fullmatch(label) for label in entry.labels.values()):
+            totals[entry.column].append(entry.numbers[0].value)
+    sums = (sum(values) for values in totals.values() if len(values) > 2)
+    headed = [x for axis in sheet.axes if axis.place == "header" for x in axis.labels]
+    return bool(
+        _MIXTURE.search(opening)
+        or any(_SHARE.fullmatch(read_label(label).text) for label in headed)
+        or any(math.isclose(total, whole, rel_tol=0.002) for total in sums for whole in (1, 100))
+    )
 
 
 def _names_metrics(sheet: Sheet) -> bool:

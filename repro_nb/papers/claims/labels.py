@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.claims.marks import SIGNS, with_carets
+from repro_nb.papers.claims.multipliers import without_multiplier
 from repro_nb.papers.claims.words import OWN
 
 _YEAR = r"(?:19|20)\d\d[a-z]?"
@@ -23,6 +24,8 @@ _OWN_NOTE = re.compile(
     r"|this (?:paper|work|study)|proposed(?: method| model)?) ?[)\]]|[ ,:_–-]+ours$",
     re.I,
 )
+_MACRO = re.compile(r"\\(?:method|model|name|sys|algo?|approach|framework|tool)\w*")
+"""A converter leaves the macro as it is that stands for the paper's method."""
 _REDONE = re.compile(r"\bour (?:re-?)?(?:impl|repro|run|exp)", re.I)
 _UNIT = re.compile(
     r" ?[(\[] ?(?:in )?[%↑↓⇑⇓, ]+[)\]]| ?[↑↓⇑⇓]|(?<=[A-Za-z.]) ?/?%$|^% ?(?=[a-z]{3})"
@@ -59,7 +62,8 @@ class Label:
 def read_label(raw: str) -> Label:
     text = " ".join(with_carets(raw[:300]).split())
     text = re.sub(r"^(?:\((?:[a-z]|\d{1,2}|[ivx]+)\)|\d{1,2}[.)]) (?=\S)", "", text)
-    own = bool(OWN.search(text)) and not _REDONE.search(text)
+    text = without_multiplier(text)
+    own = bool(OWN.search(text) or _MACRO.match(text)) and not _REDONE.search(text)
     citation = " ".join(found.strip() for found in _CITATION.findall(text))
     uncited = _CITATION.sub("", text).strip()
     if citation and re.search(r"[A-Za-z]{2}", citation) and _MARK.sub("", uncited)[:1] in ("", "("):

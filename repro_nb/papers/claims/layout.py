@@ -44,6 +44,13 @@ class Entry:
     row: int
     column: int
     bold: bool
+    parted: list[str] = field(default_factory=list)
+    """Labels as they were printed, before they were cut in two."""
+
+    @property
+    def printed_labels(self) -> list[str]:
+        """The innermost first."""
+        return [*self.parted, *reversed(self.labels.values())]
 
 
 @dataclass
@@ -63,6 +70,7 @@ def read_sheets(table: Table) -> list[Sheet]:
     body = range(depth, grid.height)
     for row in reversed(header[:-1]):
         grid.spread_over_runs(row)
+    grid.spread_centred_labels(body)
     numeric = _numeric_columns(grid, body)
     if not numeric:
         return []
@@ -214,7 +222,7 @@ def _sheet(
                 every = {
                     a: x
                     for a, x in every.items()
-                    if (x == "None" or not is_missing(x)) and scope.get(a, top) is top
+                    if (x.lower() == "none" or not is_missing(x)) and scope.get(a, top) is top
                 }
                 entries.append(Entry(grid.numbers(row, column), every, row, column, cell.bold))
     _hand_down_titles(entries, levels)

@@ -10,9 +10,10 @@ from repro_nb.records.places import shipped
 _CUTOFF = r"(?: ?@ ?(?:\d+|[kKN])\b|[-_^]?\d{1,3}k?(?![\d.]))?"
 _PLURAL = r"(?:(?-i:(?<=[A-Z\d])s)|(?<=[a-z]{4})s)?"
 """Of a word, or of an abbreviation in capitals. Three small letters and an `s` are another word."""
-_SIZE = r"[- _]?['’]?\d+[kKM]?(?![\d.%]| ?-?(?:shot|way|label|layer))|-v\d"
+_SIZE = r"[- _]?['’]?\d+[kKM]?(?![\d%]|\.\d| ?-?(?:shot|way|label|layer))|-v\d"
+_BRACKETED = r" ?\(\d+[kKM]\)"
 _VERSION = r"[ -]?v?[12]\.[01](?![\d%])"
-_EDITION = r"-(?-i:[A-Z][A-Za-z]*)"
+_EDITION = r"-(?-i:[A-Z][A-Za-z]*|latest|small|large|mini|tiny|full)"
 
 
 class Names:
@@ -59,7 +60,8 @@ def distinct(names: Iterable[str]) -> list[str]:
 @cache
 def listed(file: str, *keys: str) -> Names:
     lists = tomllib.loads((shipped("kg") / "lexicon" / f"{file}.toml").read_text(encoding="utf-8"))
-    suffix = {"metrics": _PLURAL + _CUTOFF, "datasets": f"(?:{_VERSION}|{_SIZE}|{_EDITION})?"}.get(
-        file, f"(?:{_SIZE})?"
-    )
+    suffix = {
+        "metrics": _PLURAL + _CUTOFF,
+        "datasets": f"(?:{_VERSION}|{_SIZE}|{_BRACKETED})?(?:{_EDITION}){{0,2}}",
+    }.get(file, f"(?:{_SIZE})?")
     return Names((name for key in keys for name in lists[key]), suffix)

@@ -24,10 +24,11 @@ _NAMING = re.compile(
     r"|\b(?:model|method|approach|framework|algorithm|architecture)[,:](?: the)?)"
     rf"(?: the)? [“\"']?(?P<name>{NAME})(?P<more>(?: [A-Z][\w-]*){{1,5}})?"
     rf"(?: (?:and|or) (?P<second>{NAME})|[”\"']? \((?P<short>{NAME})(?: for short)?\))?"
-    rf"|[a-z] \((?P<bracket>{NAME})\)(?! ?[\[(]\w*\d)"
+    rf"|[a-z] \((?P<bracket>{NAME}(?: [A-Z][A-Z\d]+)?)\)(?! ?[\[(]\w*\d)"
 )
 OTHERS = re.compile(
     r"\b(?:compar|baseline|outperform|than|existing|previous|against|unlike|such as|including"
+    r"|beat|surpass|exceed|rival|outscor|match(?:es|ing)\b|on par|versus|vs\b|superior|gains? over"
     r"|based on|builds? on|extend|inspired|improv|follow|different\b|contrast\b)",
     re.I,
 )

@@ -14,6 +14,11 @@ from repro_nb.papers.claims.naming import CITED, NAME, OTHERS, RERUN, named_in
 _NEGATED = re.compile(
     r"\b(?:w/o|without|no)\b|\b(?:classic(?:al)?|standard|conventional|traditional) $", re.I
 )
+_AS_OBJECT = re.compile(
+    r"\b(?:(?:beat|outperform|surpass|exceed|rival|outscor|match|prompt|fine-?tun)\w*|than|against"
+    r"|over|on top of|compared (?:to|with)|on par with|built (?:up)?on|based on)"
+    r" (?:even |both |the |an? )?(?:[A-Z]\S*,? (?:and |or )?){0,3}$"
+)
 _BACKGROUND = re.compile(r"related|background|preliminar|baseline|previous|prior|compar|vs", re.I)
 
 
@@ -39,7 +44,8 @@ class Ownership:
         self.main = next(iter(proposed + marked), "")
         """The name to use where a table does not name the method."""
         front = plain(f"{context.document.title} {context.document.abstract}")
-        self.coined = self.main if self.main in self._coined and plain(self.main) in front else ""
+        named = self.main in self._coined and context.dataset_evidence(self.main) < 0.8
+        self.coined = self.main if named and plain(self.main) in front else ""
         """The same, if the paper says that it gives that name, and its title or abstract has it."""
 
     def names(self, text: str) -> bool:
@@ -70,6 +76,12 @@ class Ownership:
         added = re.split(r" ?\+ ?| with | w/ ", label.text, maxsplit=1)[1:]
         cited = label.citation or plain(name) in self._cited
         return any(map(self.names, added if cited else [label.text]))
+
+    def introduces(self, label: Label) -> bool:
+        """Whether the paper presents this name as new. `Our MLP` is an MLP like any other."""
+        name = label.parts[0]
+        marked = label.own or plain(name) in self._marked
+        return name in self._coined or (marked and not listed("methods", "generic").covers(name))
 
     @staticmethod
     def _is_pronoun(name: str) -> bool:
@@ -109,7 +121,8 @@ class Ownership:
         opening = re.split(r"(?<=\.) ", document.abstract)
         for weight, sentences in ((3, opening), (1, self._context.sentences)):
             for sentence in sentences:
-                for name, explicit in named_in(sentence):
+                for said, explicit in named_in(sentence):
+                    name = self._as_in_tables(said)
                     votes[name] += weight * (1 + explicit)
                     coined |= {name} if explicit else set()
         initials = "".join(word[0] for word in re.findall(r"[A-Za-z]+", title)).lower()
@@ -131,6 +144,13 @@ class Ownership:
         votes.update({name: 2 for name in ours if name in whole and name != name.lower()})
         return votes, coined
 
+    def _as_in_tables(self, name: str) -> str:
+        """A raised digit is part of a name in the text, and may be lost from a table's label."""
+        if any(self._contains(label, name) for label in self._labels):
+            return name
+        spellings = {plain(name), plain(re.sub(r"(?<=[A-Za-z])\d(?= ?-?[A-Za-z])", "", name))}
+        return next((x.parts[0] for x in self._labels if plain(x.parts[0]) in spellings), name)
+
     @staticmethod
     def _contains(label: Label, name: str) -> bool:
         pattern = rf"(?<![^\W_]){re.escape(name)}\d*(?![^\W_])"
@@ -139,7 +159,11 @@ class Ownership:
 
     def _may_be_own(self, name: str, coined: bool = False, votes: int = 0) -> bool:
         text = self._context.text
-        if len(name) < 2 or is_metric(name) or self._context.dataset_evidence(name) == 1:
+        if len(name) < 2 or (is_metric(name) and name not in self._context.metric_namesakes):
+            return False
+        if self._context.dataset_evidence(name) == 1 or self._context.presented_datasets.covers(
+            name
+        ):
             return False
         if listed("methods", "tasks").covers(name) or words.PROTOCOL.fullmatch(name):
             return False
@@ -164,14 +188,9 @@ class Ownership:
         names = [
             name
             for name in distinct(label.parts[0] for label in self._labels)
-            if any(
-                not OTHERS.search(front[:start].rpartition(". ")[2][-60:])
-                for start, _ in Names([name], any_case=False).spans(front)
-            )
-            and name != name.lower()
-            and self._may_be_own(name)
+            if _is_subject(name, front) and name != name.lower() and self._may_be_own(name)
         ]
-        if self._marked or not names:
+        if any(label.own for label in self._labels) or not names:
             return []
         return [max(names, key=lambda name: len(Names([name]).find(self._context.text)))]
 
@@ -235,6 +254,13 @@ class Ownership:
                 self.doubt = "The method is taken for the paper's own by its place in the tables."
                 return [name]
         return []
+
+
+def _is_subject(name: str, front: str) -> bool:
+    """Whether a title or abstract speaks of a name, and never as something beaten or made use of."""
+    spans = Names([name], any_case=False).spans(front)
+    leads = [front[:start].rpartition(". ")[2][-60:] for start, _ in spans]
+    return any(not OTHERS.search(x) for x in leads) and not any(map(_AS_OBJECT.search, leads))
 
 
 def _relatives(names: list[str]) -> re.Pattern[str]:

@@ -1,12 +1,19 @@
 """Read every table of a document."""
 
+from repro_nb.papers.claims.ablations import mark_ablations
 from repro_nb.papers.claims.context import Context
-from repro_nb.papers.claims.kinds import is_settings_table, only_counts, statistics_axis
+from repro_nb.papers.claims.gains import without_gains
+from repro_nb.papers.claims.kinds import (
+    is_settings_table,
+    only_counts,
+    only_shares,
+    statistics_axis,
+)
 from repro_nb.papers.claims.layout import Sheet, read_sheets
 from repro_nb.papers.claims.ownership import Ownership
 from repro_nb.papers.claims.results import ResultsTable, finish
 from repro_nb.papers.claims.roles import part_metrics, titled_datasets
-from repro_nb.papers.claims.statistics import read_statistics
+from repro_nb.papers.claims.statistics import read_properties, read_statistics
 from repro_nb.papers.document import Document, Table
 from repro_nb.records.paper import Claim, Statistic
 
@@ -16,14 +23,16 @@ def read_tables(document: Document) -> tuple[list[Claim], list[Statistic]]:
     statistics: list[Statistic] = []
     results: list[tuple[Table, list[Sheet]]] = []
     for table in document.tables:
-        if is_settings_table(table):
+        properties = list(read_properties(table))
+        statistics += properties
+        if properties or is_settings_table(table):
             continue
         sheets = []
         for sheet in read_sheets(table):
             if names := statistics_axis(sheet, table.caption):
                 statistics += read_statistics(sheet, names, table)
-            elif not only_counts(sheet, table.caption):
-                sheets.append(part_metrics(sheet))
+            elif not (only_counts(sheet, table.caption) or only_shares(sheet, table.caption)):
+                sheets.append(part_metrics(without_gains(sheet)))
         if sheets:
             results.append((table, sheets))
     every = [sheet for _, sheets in results for sheet in sheets]
@@ -32,4 +41,6 @@ def read_tables(document: Document) -> tuple[list[Claim], list[Statistic]]:
     owners = Ownership(context, every)
     read = [ResultsTable(table, sheets, context, owners) for table, sheets in results]
     statistics += [statistic for table in read for statistic in table.statistics]
-    return finish([draft for table in read for draft in table.drafts]), statistics
+    claims = finish([draft for table in read for draft in table.drafts])
+    mark_ablations([(each.table, [claim for claim, _ in each.drafts]) for each in read], context)
+    return claims, statistics

@@ -4,24 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from repro_nb.papers.claims import words
 from repro_nb.papers.claims.conditions import Qualifier, qualifier, settle
-from repro_nb.papers.claims.context import Context, Found, metrics_in
+from repro_nb.papers.claims.context import Context, Found
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label, split_metric
 from repro_nb.papers.claims.layout import Axis, Entry, Sheet
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.claims.marks import each_mark
 from repro_nb.papers.claims.methods import Methods
+from repro_nb.papers.claims.metrics import cut_offs_in, metrics_in
 from repro_nb.papers.claims.numbers import Number
 from repro_nb.papers.claims.ownership import Ownership
 from repro_nb.papers.claims.roles import Roles, assign_roles, is_aside
 from repro_nb.papers.claims.statistics import entry_statistics
+from repro_nb.papers.claims.units import Units
 from repro_nb.papers.document import Table
 from repro_nb.records.paper import Claim, Statistic
-
-_SPREAD_NOTE = re.compile(r"standard (?:dev|err)|\bstd|\bs\.[de]\.|variance|confidence", re.I)
 
 
 @dataclass
@@ -40,19 +41,20 @@ class ResultsTable:
     def __init__(
         self, table: Table, sheets: list[Sheet], context: Context, owners: Ownership
     ) -> None:
-        self._table, self._context, self._owners = table, context, owners
+        self.table, self._context, self._owners = table, context, owners
         self._dataset, self._metric = context.dataset(table), context.metric(table)
         self._method = _method_of(table, context, owners)
+        self._units = Units(table, context)
         self._metrics: dict[str, Found] = {}
         self.statistics: list[Statistic] = []
         self.drafts = [draft for sheet in sheets for draft in self._read(sheet)]
 
     def _read(self, sheet: Sheet) -> Iterator[tuple[Claim, list[Qualifier]]]:
         roles = assign_roles(
-            sheet, self._table, self._context, self._owners, self._dataset, self._metric
+            sheet, self.table, self._context, self._owners, self._dataset, self._metric
         )
-        opening = first_sentence(self._table.caption)
-        costs = words.COST.search(opening) and not metrics_in(self._table.caption)
+        opening = first_sentence(self.table.caption)
+        costs = words.COST.search(opening) and not metrics_in(self.table.caption)
         costs = costs and not re.search(r"result|performance|error|score", opening, re.I)
         methods = Methods(sheet, roles, self._owners)
         previous: dict[tuple[int, int], Claim] = {}
@@ -78,7 +80,7 @@ class ResultsTable:
     def _metric_on(self, dataset: str) -> Found:
         """The metric of the text, which may differ from one dataset to the next."""
         if dataset not in self._metrics:
-            paired = self._metric.doubt and self._context.metric_paired_with(dataset, self._table)
+            paired = self._metric.doubt and self._context.metric_paired_with(dataset, self.table)
             self._metrics[dataset] = paired or self._metric
         return self._metrics[dataset]
 
@@ -106,7 +108,7 @@ class ResultsTable:
                 (name and (counted or ratio)) or re.search(r"(^| )#", label)
             ):
                 if reading.dataset:
-                    self.statistics += entry_statistics(entry, reading.dataset, label, self._table)
+                    self.statistics += entry_statistics(entry, reading.dataset, label, self.table)
                 return True
         return False
 
@@ -151,7 +153,7 @@ class ResultsTable:
             if axis.prefixes_metric and text.isalpha() and not words.SPLIT.search(text):
                 reading.metric = f"{text} {reading.metric}"
             elif text:
-                reading.qualifiers.append(qualifier(axis, text, self._table, self._context))
+                reading.qualifiers.append(qualifier(axis, text, self.table, self._context))
         corner = read_label(roles.method.title).text if roles.method else ""
         if not reading.dataset and listed("datasets", "names").search(corner) and len(corner) < 40:
             reading.dataset = corner
@@ -169,6 +171,7 @@ class ResultsTable:
         """A name that spans two label columns or header rows lies on the neighbouring axis."""
         for option in reading.qualifiers[:: 1 if methods.place == "group" else -1]:
             beside = option.axis and methods.place in (option.axis.place, "group")
+            beside = beside and not (option.axis and _lists_test_data(option.axis))
             if option.axis and beside and not is_numeric(option.text):
                 reading.method = read_label(entry.labels[option.axis])
                 reading.qualifiers.remove(option)
@@ -188,6 +191,7 @@ class ResultsTable:
                 Qualifier("split" if words.SPLIT.fullmatch(part) else "part", part, True)
             ] * bool(part)
         metric, qualifiers = _with_cut_off(metric, qualifiers)
+        metric = self._with_stated_cut_off(metric)
         assumed = Found("", "The row names no method.") if roles.method else self._method
         label = reading.method or Label(assumed.text)
         doubts.append("" if reading.method else assumed.doubt)
@@ -199,23 +203,45 @@ class ResultsTable:
         doubts.append(method.doubt)
         qualifiers.append(Qualifier("mark", label.marks))
         qualifiers.append(Qualifier("source", label.citation))
-        qualifiers.append(Qualifier("sub_table", self._table.title))
+        qualifiers.append(Qualifier("sub_table", self.table.title))
         qualifiers.append(Qualifier("row", str(entry.row + 1), last_resort=True))
         qualifiers.append(Qualifier("column", str(entry.column + 1), last_resort=True))
+        unit = self._units.of(number, entry.printed_labels, metric.text, dataset.text)
         claim = Claim(
             method=method.name,
             dataset=dataset.text,
             metric=metric.text,
             value=number.value,
             printed=number.printed,
-            spread=self._spread(number),
+            spread=self._units.spread(number, entry.printed_labels, metric.text, unit),
+            unit=unit,
+            lower_is_better=not metric.text and self._falls,
             own=method.own,
+            introduced=method.own and self._owners.introduces(label),
+            spelled_out=self._context.spelled_out(method.name),
             marks=_marks(entry, number),
-            table=self._table.label,
-            page=self._table.page,
+            table=self.table.label,
+            page=self.table.page,
             doubts=[doubt for doubt in (*doubts, dataset.doubt, metric.doubt) if doubt],
         )
         return claim, qualifiers
+
+    def _with_stated_cut_off(self, metric: Found) -> Found:
+        """The text may give the `K` of `Recall@K`. Only the caption gives a bare `Recall` one."""
+        name = re.sub(r" ?@ ?[kKN]$", "", metric.text)
+        bare = name.isalpha() and listed("metrics", "ranked").covers(name)
+        if name != metric.text or (bare and cut_offs_in(self.table.caption)):
+            if self._cut_off:
+                return Found(f"{name}@{self._cut_off}", metric.doubt)
+        return metric
+
+    @cached_property
+    def _cut_off(self) -> str:
+        return self._context.cut_off(self.table)
+
+    @cached_property
+    def _falls(self) -> bool:
+        return self._context.falls(self.table)
 
     def _part(
         self, entry: Entry, number: Number, metric: Found, dataset: Found
@@ -223,7 +249,7 @@ class ResultsTable:
         """The labels of one number of `1.2 / 3.4`, from a label or caption cut the same way."""
         index, count = number.index, number.among
         name = r"[\w@.-]+"
-        texts = [metric.text, dataset.text, *entry.labels.values(), self._table.caption]
+        texts = [metric.text, dataset.text, *entry.labels.values(), self.table.caption]
         for text in texts:
             if match := re.search(
                 rf"{name}(?: ?/ ?{name}){{{count - 1}}}", text.replace("and/or", "")
@@ -234,20 +260,20 @@ class ResultsTable:
                 if text == dataset.text and self._context.dataset_evidence(part):
                     return metric, Found(part), ""
                 return metric, dataset, part
-        if len(named := metrics_in(self._table.caption)) == count:
+        if len(named := metrics_in(self.table.caption)) == count:
             return Found(named[index], "The metrics follow the caption's order."), dataset, ""
         doubt = "The cell holds several numbers, and the table does not say what each is."
         return Found(metric.text, doubt), dataset, str(index + 1)
 
-    def _spread(self, number: Number) -> float | None:
-        if number.spread is None and _SPREAD_NOTE.search(self._table.caption):
-            return number.bracket
-        return number.spread
-
 
 def _marks(entry: Entry, number: Number) -> list[str]:
-    labelled = (mark for raw in entry.labels.values() for mark in each_mark(read_label(raw).marks))
+    labelled = (mark for raw in entry.printed_labels for mark in each_mark(read_label(raw).marks))
     return list(dict.fromkeys((*number.marks, *labelled)))
+
+
+def _lists_test_data(axis: Axis) -> bool:
+    titles = (words.DATASET_TITLE, words.SPLIT, re.compile(r"(?i)\b(?:sets?|splits?|subsets?)\b"))
+    return not axis.shared and any(title.search(axis.title) for title in titles)
 
 
 def _is_pair(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 from repro_nb.papers.claims import words
@@ -10,8 +10,7 @@ from repro_nb.papers.claims.context import Context, Found
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label, split_metric
 from repro_nb.papers.claims.layout import Axis, Sheet
-from repro_nb.papers.claims.lexicon import listed
-from repro_nb.papers.claims.marks import each_mark
+from repro_nb.papers.claims.lexicon import listed, plain
 from repro_nb.papers.claims.ownership import Ownership
 from repro_nb.papers.document import Table
 
@@ -32,7 +31,7 @@ class Roles:
 @lru_cache(maxsize=4096)
 def is_aside(text: str) -> bool:
     """Whether a label heads costs, counts or differences, which are no values of a metric."""
-    if re.match(r"# ?[A-Za-z]|.*\((?:s|ms|sec|min|[MG]i?B)\)", text):
+    if re.match(r"# ?[A-Za-z]|.*\((?:s|ms|sec|min|h|[KMG]i?B|k?Wh|m?J|\$)\)|Size \([KMB]\)", text):
         return not words.SETTING.search(text) or bool(re.search(r"\(\w+\)", text))
     if re.fullmatch(r"\| ?[θΘ] ?\|(?:_\S+)?", text):
         return True
@@ -59,8 +58,7 @@ def part_metrics(sheet: Sheet) -> Sheet:
         for entry in (entry for entry in sheet.entries if axis in entry.labels):
             metric, rest = parts[entry.labels[axis]]
             if metric:
-                marks = each_mark(read_label(entry.labels[axis]).marks)
-                entry.numbers = [replace(n, marks=(*n.marks, *marks)) for n in entry.numbers]
+                entry.parted.append(entry.labels[axis])
                 entry.labels[metrics] = metric
                 del entry.labels[axis]
                 entry.labels |= {axis: rest} if rest else {}
@@ -132,8 +130,16 @@ def assign_roles(
         rival = max(0, as_dataset(axis)) + _share(axis, lambda label: _is_method(label, owners))
         return 2 * named + 0.9 * titled - rival - _titled(axis, words.METHOD_TITLE, sheet) / 2
 
+    def shares_caption(axis: Axis) -> float:
+        """The caption's dataset is one label among others, so it does not hold for those."""
+        names = [plain(x.parts[0]) for x in _labels(axis) if axis.place == "header"]
+        others = _share(axis, lambda x: is_metric(x.text) or _is_method(x, owners))
+        return (
+            len(set(names)) > 1 and plain(dataset.text or "?") in filter(None, names) and not others
+        )
+
     roles.metric = take(as_metric, 0.8)
-    roles.dataset = take(as_dataset, 0.5)
+    roles.dataset = take(as_dataset, 0.5) or take(shares_caption, 1)
     roles.method = take(as_method, 0.1)
     if _lists_backbones(roles, owners) and not metric.remote:
         across = take(lambda a: as_method(a) * (a.place == "header" and len(a.labels) > 2), 0.2)
@@ -281,6 +287,8 @@ def _as_unknown_datasets(axis: Axis, context: Context, lenient: bool) -> float:
             return False
         if any(kind.search(text) for kind in (words.SPLIT, words.SETTING, words.PROTOCOL)):
             return False
+        if words.HARDWARE.search(text) or words.PRETRAINING.search(text):
+            return False
         if split_metric(text)[0] or (
             len(axis.labels) > 7 and text.isalpha() and text.islower() and not lenient
         ):
@@ -298,7 +306,7 @@ def _as_unknown_metrics(axis: Axis, has_dataset: bool) -> float:
         text = label.text
         if is_numeric(text) or words.SPLIT.search(text) or words.MODIFIER.match(text):
             return False
-        if words.PROTOCOL.search(text):
+        if words.PROTOCOL.search(text) or words.MODEL_SIZE.fullmatch(text):
             return False
         return has_dataset or bool(re.match(r"[^\W\d]_\w", text))
 

@@ -4,12 +4,17 @@ import re
 from collections.abc import Iterator
 
 from repro_nb.papers.claims import words
+from repro_nb.papers.claims.grid import Grid
 from repro_nb.papers.claims.labels import read_label
 from repro_nb.papers.claims.layout import Axis, Entry, Sheet
-from repro_nb.papers.claims.lexicon import listed
+from repro_nb.papers.claims.lexicon import distinct, listed
 from repro_nb.papers.claims.numbers import Number, parse_numbers
 from repro_nb.papers.document import Table
 from repro_nb.records.paper import Statistic
+
+_DESCRIBES_DATA = re.compile(
+    r"generat|statistics|properties|characteristics|overview|summary", re.I
+)
 
 
 def read_statistics(sheet: Sheet, names: Axis, table: Table) -> Iterator[Statistic]:
@@ -29,6 +34,21 @@ def read_statistics(sheet: Sheet, names: Axis, table: Table) -> Iterator[Statist
     for entry in sheet.entries:
         if datasets in entry.labels and names in entry.labels:
             yield from entry_statistics(entry, entry.labels[datasets], entry.labels[names], table)
+
+
+def read_properties(table: Table) -> Iterator[Statistic]:
+    """The sizes in a list of names and values that describes the one dataset of its caption."""
+    datasets = distinct(listed("datasets", "names").find(table.caption))
+    grid = Grid(table)
+    if len(datasets) != 1 or grid.width != 2 or not _DESCRIBES_DATA.search(table.caption):
+        return
+    for row in range(grid.height):
+        label = re.sub(r"(?i) (?:split|sizes?)$", "", grid.text(row, 0))
+        numbers = grid.numbers(row, 1)
+        is_ratio = len(numbers) > 1 and sum(number.value for number in numbers) <= 100
+        if all(map(words.statistic_name, label.split("/"))) and not is_ratio:
+            entry = Entry([each for each in numbers if each.is_whole], {}, row, 1, bold=False)
+            yield from entry_statistics(entry, datasets[0], label, table)
 
 
 def entry_statistics(entry: Entry, dataset: str, label: str, table: Table) -> Iterator[Statistic]:

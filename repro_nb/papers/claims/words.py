@@ -33,15 +33,21 @@ COST = _any(
     r"|speed|speed-?ups?|latency|throughput|fps|memory|mem|costs?|secs?|seconds|minutes|hours|ms"
     r"|gpus?|days|model size|[mg]i?b|"
     r"(?:images?|imgs?|samples|tokens|words)/s(?:ec)?|weights|wall-?clock|ops|complexity|v?ram"
+    r"|energy|k?wh|joules|watts|price|dollars|usd|footprint|disk|thr(?:pu?t)?\.|lat\.|im/s|it/s"
+    r"|compute|hrs|mins|[kmg]b|t?flop/s|tpus?"
 )
 COST_WORDS = _any(
     r"train\w*|test\w*|inf(?:er\w*)?|total|relative|rel|wall|clock|avg|average|per|epoch|of|number"
     r"|no|num|run\w*|peak|step|active|activated|size|usage|cpu|[mb]illions?|forward|storage"
+    r"|model|trainable|learnable|count|use|consumption|draw|on|in|image|sample|batch|query"
 )
 CHANGE = re.compile(
-    r"(?<![A-Za-z])(?:imp(?:r|rv|rov|roves?|rovements?)?|improved? (?:by|over)|gains?|delta"
+    r"(?<![A-Za-z])(?:imp(?:r|v|rv|ro|rov|roves?|rovements?|rvmt|vt)?|improved? (?:by|over)|gains?|delta"
     r"|p-val\w*|diff(?:erence)?|(?:average|avg\.?|relative|rel\.) (?:drop|changes?)|promotion"
-    r"|relaimpr|increase|reduction|(?:1\^?st |best )?count|wins)(?![A-Za-z])|[Δ∆△]",
+    r"|relaimpr|increase|reduction|(?:1\^?st |best )?count|wins|uplift|gap(?= to| vs)|margin(?= over))"
+    r"(?![A-Za-z])|[Δ∆△]|^(?:(?:abs\w*|rel\w*|avg|%)\.? ?)?(?:boost|lift|change|decrease|(?-i:[Dd]rop)|gap"
+    r"|improved|advantage|incr?\.)$|^(?:ours? |% ?)?vs\.? (?:the )?(?:best|second|runner|base|sota)"
+    r"|^[▲↑] ?%$",
     re.I,
 )
 SOURCE = _any(
@@ -68,6 +74,18 @@ UNCHANGED = _any(
 )
 PART_TITLE = _any(r"targets?|class(?:es)?|categor(?:y|ies)|propert(?:y|ies)|languages?|scenes?")
 TRAINED_ON = re.compile(r"(?:train|tun)(?:ed|ing)\b[^.,;]{0,20}\b(?:on|with) (?:the )?\(?", re.I)
+PRETRAINING = _any(
+    r"pre-?train\w*|init\w*|weights|distill\w*|teacher|checkpoints?|(?:extra|with) data"
+)
+MODEL_SIZE = re.compile(r"(?:\w+[- ])?(?i:tiny|small|base|large|huge)|\w*[a-z]\w*-[TSBLH](?:/\d+)?")
+HARDWARE = re.compile(
+    r"(?<![A-Za-z])(?:[GCTN]PU(?:s|v\d)?|[AVHP][12]00|[AKP][48]0|A\d000|T4|[RG]TX|Titan|TITAN|Tesla|Xeon"
+    r"|(?i:nvidia|geforce|intel|jetson|raspberry|snapdragon|iphone|macbook|pytorch|tensorflow)"
+    r"|AMD|EPYC|Ryzen|Apple M\d|Pixel \d|Core i\d|FPGAs?|CUDA|\d0\d0 ?Ti|AWS|Colab"
+    r"|machines?|servers?|devices?|cards?|phones?|processors?|chips?|cores|accelerators?)(?![A-Za-z])"
+)
+MEASURE = re.compile(r"error|score|precision|accuracy|rate|ratio|distance|rank|loss|curve|gain")
+"""The last words of a metric's full name."""
 OWN = _any(r"ours?|this (?:paper|work|study)|proposed")
 
 _PART = r"\.?(?: (?:set|size|nodes|samples|ex|examples|images|data|set size))?"
@@ -79,7 +97,8 @@ _STATISTICS = {
     "nodes": r"nodes?|vertices",
     "edges": r"edges?|links",
     "classes": r"class(?:es)?|categories|labels",
-    "features": r"(?:node |input )?features?(?: dim\w*)?|attributes|dimensionality|features/node",
+    "features": r"(?:node |input )?features?(?: dim\w*)?|attributes|dimensionality|features/node"
+    r"|(?:final|sample) (?:seq\w*\.? )?length",
     "series": r"variates|variables|channels|(?:time )?series|sensors",
     "timesteps": r"time ?steps|series length|time ?stamps|time ?points",
     "samples": r"samples?|instances?|examples|documents|docs|images|(?:data ?set )?size",

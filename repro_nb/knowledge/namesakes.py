@@ -1,0 +1,37 @@
+"""Methods of a paper that only share a name with a technique of the graph."""
+
+import re
+
+from repro_nb.knowledge.names import plain, split_label
+from repro_nb.records.paper import Claim
+
+_FILLER = {"network", "networks", "neural", "model", "algorithm", "classifier", "of", "for", "the"}
+
+
+def is_namesake(label: str, names: list[str], described: str, claims: list[Claim]) -> bool:
+    """Whether the claims mean something else by `label` than the technique with these `names`.
+
+    `described` is any other text on the technique, for one whose names are all acronyms.
+    """
+    using = [each for each in claims if plain(split_label(each.method)[0]) == plain(label)]
+    spellings = {spelling for each in using for spelling in each.spelled_out}
+    agree = [_agrees(spelling, names, described) for spelling in spellings]
+    if any(each.introduced for each in using):
+        return not (all(agree) if agree else _is_spelled_out(label))
+    return bool(agree) and not any(agree)
+
+
+def _is_spelled_out(name: str) -> bool:
+    return len(re.split("[ -]", name)) > 1 and not re.search(r"[A-Z]{2}", name)
+
+
+def _agrees(spelling: str, names: list[str], described: str) -> bool:
+    if full := [name for name in names if _is_spelled_out(name)]:
+        return any(all(stem in plain(spelling) for stem in _stems(name)) for name in full)
+    known = plain(" ".join([*names, described]))
+    found = [stem in known for stem in _stems(spelling)]
+    return 3 * sum(found) >= 2 * len(found)
+
+
+def _stems(name: str) -> list[str]:
+    return [word[:4] for word in re.findall("[a-z]+", name.lower()) if word not in _FILLER]

@@ -1,0 +1,57 @@
+"""Rows and columns that are computed from the others, whatever their label says."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from repro_nb.papers.claims.labels import read_label
+from repro_nb.papers.claims.layout import Entry, Sheet
+from repro_nb.papers.claims.lexicon import listed
+from repro_nb.papers.claims.numbers import Number
+
+Line = dict[int, Number]
+
+
+def without_gains(sheet: Sheet) -> Sheet:
+    """Drop a last row or column that is the difference of two others, absolute or in percent."""
+    sides: dict[str, Callable[[Entry], tuple[int, int]]] = {
+        "stub": lambda entry: (entry.row, entry.column),
+        "header": lambda entry: (entry.column, entry.row),
+    }
+    for side, place in sides.items():
+        lines: dict[int, Line] = defaultdict(dict)
+        for entry in sheet.entries:
+            lines[place(entry)[0]][place(entry)[1]] = entry.numbers[0]
+        *others, last = (lines[key] for key in sorted(lines))
+        members = [entry for entry in sheet.entries if place(entry)[0] == max(lines)]
+        labels = [read_label(x) for axis, x in members[0].labels.items() if axis.place == side]
+        named = any(
+            x.own or x.citation or listed("methods", "names").covers(x.text) for x in labels
+        )
+        if not named and _is_gain(last, others):
+            sheet.entries = [entry for entry in sheet.entries if entry not in members]
+            for axis in sheet.axes:
+                kept = {entry.labels.get(axis) for entry in sheet.entries}
+                axis.labels = [label for label in axis.labels if label in kept]
+            sheet.axes = [axis for axis in sheet.axes if axis.labels]
+    return sheet
+
+
+def _is_gain(line: Line, others: list[Line]) -> bool:
+    def follows(key: int, own: Line) -> bool:
+        rivals = (other[key].value for other in others if other is not own and key in other)
+        return key in own and any(_is_gap(line[key], own[key].value, x) for x in rivals)
+
+    signed_alone = all(n.unit == "%" for n in line.values()) and not any(
+        number.unit == "%" for other in others for number in other.values()
+    )
+    if (len(line) < 2 and not signed_alone) or any(n.spread or n.is_whole for n in line.values()):
+        return False
+    return any(all(follows(key, own) for key in line) for own in others[-2:])
+
+
+def _is_gap(number: Number, ours: float, theirs: float) -> bool:
+    gap, step = abs(ours - theirs), 10.0 ** -len(number.printed.partition(".")[2])
+    relative = 100 * gap / abs(theirs) if theirs else gap
+    if abs(abs(number.value) - gap) < step / 2 and gap < abs(ours) / 2:
+        return True
+    return abs(abs(number.value) - relative) <= step and abs(number.value - ours) > abs(ours) / 2

@@ -1,0 +1,53 @@
+"""The metrics that a text names, and the cut-off that it gives them."""
+
+import re
+
+from repro_nb.papers.claims.lexicon import listed
+
+_ORDINARY = re.compile(r"[Mm]aps?|dice|meteor|[Ss]ensitivity|[Tt]op \d")
+_SHARE = r"\b(?:share|fraction|percentage|proportion|ratio|rate|percent) of (?:[\w-]+ ){0,7}?"
+_WRONG = r"(?:wrongly|incorrectly|falsely)"
+_JUDGED = r"(?:classified|predicted|labell?ed|classif(?:y|ies))"
+_PARAPHRASES = {
+    "error rate": rf"{_SHARE}(?:mis-?classifi\w+|{_WRONG} {_JUDGED}|{_JUDGED} {_WRONG}|mistakes"
+    r"|(?:wrong|incorrect) (?:predictions|answers)|gets? wrong|errors)\b"
+    r"|\bmis-?classification(?: error)?(?: (?:rate|ratio|percentage)s?)?|\b(?:0[-/]1|zero-one) loss"
+    r"|\b(?:one|1|100) ?(?:minus|[-−]) (?:the )?accuracy|\bpercent(?:age)? errors?\b(?<!absolute "
+    r"percentage error)(?<!absolute percentage errors)|\bhow often (?:\w+ ){1,4}(?:wrong|errs)\b",
+    "accuracy": rf"{_SHARE}(?:correctly {_JUDGED}|{_JUDGED} correctly|correct predictions)\b",
+}
+_CUT_OFF = re.compile(
+    r"\b[KkN] ?(?:=|is(?: set to| fixed (?:at|to))?|(?:equal )?to|at|as|of) ?(\d+)\b{more}"
+    r"|\b[Tt]op[- ]?(\d+)\b{more}|\b[Cc]ut-?off(?: \w+)?? (?:of |is |at |= ?)?(\d+)\b{more}"
+    r"|(?<!\w)@ ?(\d+)\b{more}|\b(?:lists? of(?: length)?|at rank|first) (\d+)\b(?! ?%){more}".format(
+        more=r"(?![.,]\d)((?:(?:, ?| and | or |/)\d+\b)*)"
+    )
+)
+
+
+def cut_offs_in(text: str) -> set[str]:
+    """The lengths of a ranking that a text gives: `K = 20`, `top-20`."""
+    return {n for groups in _CUT_OFF.findall(text) for n in re.findall(r"\d+", " ".join(groups))}
+
+
+def metrics_in(text: str) -> list[str]:
+    """The metrics that a text names. `top-1 error` is one, and so is `mean squared error (MSE)`."""
+    names, ends = listed("metrics", "names"), listed("metrics", "weak")
+    text = re.sub(r"\b([Aa]ccurac|[Pp]erplexit)ies", r"\1y", text)
+    text = re.sub(r"\b([Ee]rror|rate)s\b", r"\1", text.replace("losses", "loss"))
+    for name, wording in _PARAPHRASES.items():
+        text = re.sub(wording, name, text, flags=re.I)
+    text = re.sub(r"([Tt]op-\d) (?:[a-z-]+ ){1,2}(?=accuracy|error)", r"\1 ", text)
+    cut_off = re.compile(r"\b[A-Za-z]{1,9}@(?:\d+|[kKN])\b")
+    found: list[str] = cut_off.findall(text)
+    text = cut_off.sub(";", text)
+    while match := names.search(text):
+        name, text = match[0], text[match.end() :]
+        if (tail := names.search(text[:40]) or ends.search(text[:12])) and tail.start() <= 2:
+            joint = text[: tail.start()]
+            if joint == " (" or (joint in (" ", "-") and not tail[0].startswith("score")):
+                name = tail[0] if joint == " (" else f"{name}{joint}{tail[0]}"
+                text = text[tail.end() :]
+        if not _ORDINARY.fullmatch(name):
+            found.append(name)
+    return found

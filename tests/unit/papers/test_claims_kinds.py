@@ -1,0 +1,221 @@
+"""Kinds of misreading, each in several wordings."""
+
+import pytest
+from support_claims import facts, read, table
+
+from repro_nb.papers.claims import read_tables
+from repro_nb.papers.document import Block, Document
+from repro_nb.papers.references import read_repositories
+
+TWO = "Method|Accuracy;Brick|71.2;Otter|74.5"
+
+
+def column(field, *arguments, **options):
+    return {getattr(claim, field) for claim in read(*arguments, **options)[0]}
+
+
+@pytest.mark.parametrize(
+    ("caption", "prose", "dataset"),
+    [
+        ("Results on MovieLens-10M.", "", "MovieLens-10M"),
+        ("Results on MovieLens 100K.", "", "MovieLens 100K"),
+        ("Results on Yelp2018.", "", "Yelp2018"),
+        ("Results on CIFAR-10-C.", "", "CIFAR-10-C"),
+        ("Results for the hourly part of the Q3 dataset.", "", "Q3"),
+        ("Results for the Z9 data.", "We draw Gamma noise and test on Gamma data.", "Z9"),
+        ("Fen40K val results.", "", "Fen40K"),
+        ("Results, dataset Marsh.", "", "Marsh"),
+        ("Results. Latency is measured on an A100.", "We use the SVHN dataset.", "SVHN"),
+        ("Comparison on RTX 3090.", "We use the SVHN dataset.", "SVHN"),
+        ("Comparison. All runs are on Zephyr servers.", "We use the SVHN dataset.", "SVHN"),
+        ("Comparison. Throughput is timed on Orin.", "We use the SVHN dataset.", "SVHN"),
+        ("Models based on Brickwork.", "We use the SVHN dataset.", "SVHN"),
+        ("Accuracy on Marsh, trained on TPUs.", "", "Marsh"),
+        ("Mean accuracy on Cora and Citeseer.", "", "Cora and Citeseer"),
+        ("Accuracy on CIFAR-10 and CIFAR-100.", "", "CIFAR-10 and CIFAR-100"),
+        ("Scores on Marsh, Fen and Bog-2.", "", "Marsh, Fen and Bog-2"),
+        ("Accuracy on Cora and training time.", "", "Cora"),
+    ],
+)
+def test_the_dataset_of_a_caption(caption, prose, dataset):
+    assert column("dataset", TWO, caption, prose) == {dataset}
+
+
+@pytest.mark.parametrize(
+    "title", ["{} pretrained", "Pre-training: {}", "initialised from {}", "with {} weights"]
+)
+def test_data_for_pretraining_is_not_the_dataset(title):
+    first, second = title.format("ImageNet"), title.format("COCO")
+    text = f"Model|mIoU;{first}|<;Brick|41.3;Otter|43.9;{second}|<;Brick|47.2;Otter|49.6"
+    assert column("dataset", text, "Results on Fen40K.") == {"Fen40K"}
+
+
+def test_a_caption_that_names_one_column_leaves_the_others_theirs():
+    found = facts(
+        "Model|Fen QA|Marsh-Eval;Brick|51.2|5.9;Otter|55.0|6.3", "Otter wins on MarshEval."
+    )
+    assert [fact[1] for fact in found[:2]] == ["Fen QA", "Marsh-Eval"]
+
+
+def test_a_short_name_is_a_dataset_or_a_metric_by_its_company():
+    assert facts("Method|MR;Brick|77.4", "Accuracy.")[0][1:3] == ("MR", "Accuracy")
+    assert facts("Method|MR|MRR;Brick|77.4|0.3", "On WN18.")[0][1:3] == ("WN18", "MR")
+    assert facts("Method|MR;Brick|77.4", "Mean rank on WN18.")[0][1:3] == ("WN18", "MR")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Impv.|12.80%|9.77%",
+        "%Imp|12.1|9.1",
+        "vs. best baseline|12.1|9.1",
+        "Boost|12.1%|9.1%",
+        "RI|12.80%|9.77%",
+        "Lead|0.027|0.017",
+    ],
+)
+def test_a_row_of_gains_is_no_method(row):
+    text = f"Method|Recall@20|NDCG@20;MF|0.211|0.174;Otter|0.238|0.191;{row}"
+    assert column("method", text, "Results on Gowalla.") == {"MF", "Otter"}
+
+
+def test_a_column_of_gains_is_no_method():
+    text = "Dataset|MF|Otter|RI;Gowalla|0.211|0.238|12.80%;Yelp|0.174|0.191|9.77%"
+    assert column("method", text, "Recall@20.") == {"MF", "Otter"}
+
+
+@pytest.mark.parametrize("cost", ["Params (M)", "Energy (kWh)", "Size (M)", "GPU hours", "im/s"])
+@pytest.mark.parametrize("title", ["|Small|", "Small||", "||Small"])
+def test_costs_are_no_results(cost, title):
+    groups = f"{title};Brick|21.4|74.2;{title.replace('Small', 'Large')};Otter|17.6|76.8"
+    assert column("value", f"Model|{cost}|Top-1;{groups}", "On SVHN.") == {74.2, 76.8}
+
+
+@pytest.mark.parametrize(
+    ("header", "caption", "prose", "metric"),
+    [
+        ("HR@K", "Results on Yelp (K=5).", "", "HR@5"),
+        ("Recall@N", "Top-50 recommendation on Yelp.", "", "Recall@50"),
+        ("NDCG@k", "Results on Yelp with a cut-off of 15.", "", "NDCG@15"),
+        ("NDCG", "Top-10 results on Yelp.", "", "NDCG@10"),
+        ("NDCG@K", "Results on Yelp.", "We report NDCG@K, where K is set to 20.", "NDCG@20"),
+        ("NDCG@K", "Results on Yelp, K = 10 and 20.", "", "NDCG@K"),
+        ("NDCG@5", "Results on Yelp, K = 3 layers.", "", "NDCG@5"),
+    ],
+)
+def test_a_cut_off_outside_the_table(header, caption, prose, metric):
+    assert column("metric", f"Method|{header};MF|0.21;Otter|0.24", caption, prose) == {metric}
+
+
+@pytest.mark.parametrize(
+    ("header", "caption", "last"),
+    [
+        ("Rate", "How often each source is drawn.", "58%"),
+        ("Sampling prop.", "What we train on.", "20%"),
+        ("Amount", "The composition of our pretraining corpus.", "20%"),
+    ],
+)
+def test_the_make_up_of_data_is_no_result(header, caption, last):
+    assert not facts(f"Source|{header};Web|35%;Code|7%;Books|{last}", caption)
+
+
+@pytest.mark.parametrize(
+    ("title", "abstract", "rows", "own"),
+    [
+        ("A panel", "Our panel surpasses Bard. We also seat Bard.", "Bard;Vote", set()),
+        ("A panel", "We prompt Bard to argue. Bard then gains.", "Bard;Vote", set()),
+        ("A panel", "We seat Bard on a panel.", "Bard;\\ours", {"\\ours"}),
+        ("A panel", "OtterNet beats Bard.", "Bard;OtterNet", {"OtterNet"}),
+        ("Views", "We propose a framework (Ot2-CL).", "DGI;Ot-CL", {"Ot-CL"}),
+        ("Views", "We propose a framework (Ot CL).", "DGI;Ot CL", {"Ot CL"}),
+        ("Probes", "We introduce FenQA, a new benchmark.", "Greedy;Ours", {"Ours"}),
+        ("FenQA: A Corpus of Questions", "We release FenQA.", "Greedy;Ours", {"Ours"}),
+        ("Probes", "We present a dataset of plans called FenQA.", "Greedy;Ours", {"Ours"}),
+        ("Probes", "We propose a method called FenQA.", "Greedy;Ours", {"FenQA (Ours)"}),
+    ],
+)
+def test_whose_method_is_the_papers(title, abstract, rows, own):
+    text = "Method|Accuracy;{}|71.2;{}|74.5".format(*rows.split(";"))
+    claims, _ = read(text, "Results.", abstract, title=title, abstract=abstract)
+    assert {claim.method for claim in claims if claim.own} == own
+
+
+@pytest.mark.parametrize(
+    ("name", "abstract"),
+    [("FID", "We propose fused image decoders (FID)."), ("AUC", "We present a model called AUC.")],
+)
+def test_a_method_may_be_named_like_a_metric(name, abstract):
+    prose = f"{abstract} We report accuracy."
+    text = f"Model|Small|Large;Brick|71.3|72.0;{name}|74.8|76.5"
+    claims, _ = read(text, f"{name} on SVHN.", prose, abstract=abstract)
+    assert {(c.method, c.metric, c.own) for c in claims} == {
+        ("Brick", "accuracy", False),
+        (name, "accuracy", True),
+    }
+
+
+@pytest.mark.parametrize("nothing", ["none", "—", "n/a"])
+def test_a_test_set_never_stands_in_for_a_missing_method(nothing):
+    text = f"Split|Method|WER;Known|{nothing}|2.3;|Otter|2.6;New|{nothing}|3.3;|Otter|3.6"
+    assert not column("method", text, "On TIMIT.") & {"Known", "New"}
+
+
+@pytest.mark.parametrize("first", ["0|0", "100|100", "50|48"])
+def test_a_first_row_of_whole_numbers_is_a_result(first):
+    text = f"Method|Cora|Citeseer;Guess|{first};GCN|81.5|70.3;Otter|84.1|72.0"
+    assert column("method", text, "Accuracy.") == {"Guess", "GCN", "Otter"}
+    assert column("dataset", text, "Accuracy.") == {"Cora", "Citeseer"}
+
+
+def test_a_label_in_the_middle_of_its_rows_stands_for_them_all():
+    rows = "|MF|0.1;{}|BPR|0.2;|Otter|0.3"
+    found = facts(f"Dataset|Method|AUC;{rows.format('Yelp')};{rows.format('Steam')}")
+    assert [fact[1] for fact in found] == ["Yelp"] * 3 + ["Steam"] * 3
+
+
+def test_a_list_of_a_datasets_properties_gives_its_sizes():
+    text = "Parameter|Value;Train/test split|900/100;Noise|0.25;Classes|4"
+    claims, sizes = read(text, "How USPS is generated.")
+    assert not claims
+    assert {each.name: each.value for each in sizes} == {
+        "train_size": 900,
+        "test_size": 100,
+        "classes": 4,
+    }
+
+
+@pytest.mark.parametrize(
+    ("caption", "rows", "section", "ablation"),
+    [
+        ("Ablations on Cora.", "GCN;Otter", "", True),
+        ("Effect of depth on Cora.", "Otter-2;Otter-4", "", True),
+        ("Accuracy on Cora under different dropout rates.", "GCN;Otter", "", True),
+        ("Accuracy on Cora.", "Otter;w/o gates", "", True),
+        ("Accuracy on Cora.", "Otter-S;Otter-L", "", True),
+        ("Accuracy on Cora.", "GCN;Otter", "4.3 Ablation study", True),
+        ("Accuracy on Cora.", "GCN;Otter", "4 Main results and ablations", False),
+        ("Accuracy of different methods on Cora.", "GCN;Otter", "", False),
+        ("Accuracy on Cora. See Table 5 for an ablation.", "GCN;Otter", "", False),
+    ],
+)
+def test_an_ablation_is_told_from_the_main_table(caption, rows, section, ablation):
+    first = table("Method|Acc.;{}|71.2;{}|74.5".format(*rows.split(";")), caption, section=section)
+    main = table(TWO, "Accuracy on Cora.")
+    main.label = "Table 2"
+    claims, _ = read_tables(Document(title="Otter: A Network", tables=[first, main]))
+    assert [claim.ablation for claim in claims] == [ablation] * 2 + [False] * 2
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Code: https://anonymous.4open.science/r/otter-1A2B/README.md",
+        "We release our code at https://gitee.com/lab/otter-1A2B.",
+        "The source code can be found at gitlab.example.edu/lab/otter-1A2B.",
+        "For our implementation see https://github.com/lab/otter-1A2B.",
+    ],
+)
+def test_the_papers_own_repository_comes_first(sentence):
+    others = "We use the official code, available at https://github.com/other/brick."
+    found = read_repositories(Document(blocks=[Block(f"{others} {sentence}")]))
+    assert [address.rpartition("/")[2] for address in found] == ["otter-1A2B", "brick"]
