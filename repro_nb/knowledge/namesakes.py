@@ -15,22 +15,23 @@ def is_namesake(label: str, names: list[str], described: str, claims: list[Claim
     """
     using = [each for each in claims if plain(split_label(each.method)[0]) == plain(label)]
     spellings = {spelling for each in using for spelling in each.spelled_out}
-    agree = [_agrees(spelling, names, described) for spelling in spellings]
+    shares = [_agreement(spelling, names, described) for spelling in spellings]
     if any(each.introduced for each in using):
-        return not (all(agree) if agree else _is_spelled_out(label))
-    return bool(agree) and not any(agree)
+        return min(shares, default=_is_spelled_out(label)) < 2 / 3
+    return max(shares, default=1) < 1 / 3
 
 
 def _is_spelled_out(name: str) -> bool:
     return len(re.split("[ -]", name)) > 1 and not re.search(r"[A-Z]{2}", name)
 
 
-def _agrees(spelling: str, names: list[str], described: str) -> bool:
+def _agreement(spelling: str, names: list[str], described: str) -> float:
+    """All or nothing where the graph spells the name out; else the share of familiar words."""
     if full := [name for name in names if _is_spelled_out(name)]:
         return any(all(stem in plain(spelling) for stem in _stems(name)) for name in full)
     known = plain(" ".join([*names, described]))
     found = [stem in known for stem in _stems(spelling)]
-    return 3 * sum(found) >= 2 * len(found)
+    return sum(found) / max(1, len(found))
 
 
 def _stems(name: str) -> list[str]:

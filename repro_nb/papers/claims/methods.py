@@ -31,6 +31,7 @@ class Methods:
         labels = [read_label(text) for text in roles.method.labels] if roles.method else []
         known = listed("methods", "names")
         self._over_backbones = 2 * sum(bool(known.search(x.text)) for x in labels) > len(labels)
+        self.has_rivals = not all(map(owners.owns, labels))
         self._lists_own = any(map(owners.owns, labels))
         """Beside the paper's own method, a baseline under `Ours` was only run again."""
         self._name = "" if any(owners.coined in x.text for x in labels) else owners.coined

@@ -8,7 +8,7 @@ CITED = r"\)? ?(?:\[\d|\([A-Z][^()]*\d{4})"
 RERUN = r" (?:results|runs?|baselines?|(?:re-?)?implementation)\b"
 """What follows `our Net` where the authors only ran it."""
 
-_PROPOSES = re.compile(
+PROPOSES = re.compile(
     r"\b(?:we|this (?:paper|work))\b[^.]{0,60}?\b(?:propos|introduc|present|develop|design|devis"
     r"|call|name|term|dub|refer)|\bour (?:\w+ ){0,2}(?:model|method|approach|framework|algorithm)"
     r"|\b(?:the proposed|we denote (?:this|our)|our [^.()]{0,40}\((?:denoted|labell?ed))",
@@ -38,7 +38,7 @@ _EXPLICIT = re.compile(r"name[d ]|call|dub|term|coin|refer|denote |label|propos"
 
 def named_in(sentence: str) -> Iterator[tuple[str, bool]]:
     """The names in a sentence that proposes something, and whether it says that it names them."""
-    if not (cue := _PROPOSES.search(sentence)):
+    if not (cue := PROPOSES.search(sentence)):
         return
     sentence = sentence.replace("^", "")
     for match in _NAMING.finditer(sentence):

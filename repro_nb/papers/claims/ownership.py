@@ -9,7 +9,7 @@ from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label
 from repro_nb.papers.claims.layout import Sheet
 from repro_nb.papers.claims.lexicon import Names, distinct, listed, plain
-from repro_nb.papers.claims.naming import CITED, NAME, OTHERS, RERUN, named_in
+from repro_nb.papers.claims.naming import CITED, NAME, OTHERS, PROPOSES, RERUN, named_in
 
 _NEGATED = re.compile(
     r"\b(?:w/o|without|no)\b|\b(?:classic(?:al)?|standard|conventional|traditional) $", re.I
@@ -28,6 +28,8 @@ class Ownership:
     def __init__(self, context: Context, sheets: list[Sheet]) -> None:
         self._context, self._sheets = context, sheets
         self.doubt = ""
+        self._initials = "".join(x[0] for x in re.findall("[a-z]+", context.document.title.lower()))
+        self._proposes = bool(PROPOSES.search(f"{context.front} {context.text}"))
         lead = re.match(rf"({NAME}(?: {NAME})?) ?[:–—] ", context.document.title)
         self._title_name = lead[1] if lead else ""
         labels = [read_label(x) for sheet in sheets for axis in sheet.axes for x in axis.labels]
@@ -77,10 +79,14 @@ class Ownership:
         cited = label.citation or plain(name) in self._cited
         return any(map(self.names, added if cited else [label.text]))
 
-    def introduces(self, label: Label) -> bool:
-        """Whether the paper presents this name as new. `Our MLP` is an MLP like any other."""
+    def introduces(self, label: Label, *, has_rivals: bool) -> bool:
+        """Whether the paper presents this name as new.
+
+        `MLP (ours)` is an MLP like any other, and so is the one row of a note that proposes nothing.
+        """
         name = label.parts[0]
         marked = label.own or plain(name) in self._marked
+        marked = marked and (has_rivals or self._proposes or plain(name) in self._initials)
         return name in self._coined or (marked and not listed("methods", "generic").covers(name))
 
     @staticmethod
@@ -125,10 +131,9 @@ class Ownership:
                     name = self._as_in_tables(said)
                     votes[name] += weight * (1 + explicit)
                     coined |= {name} if explicit else set()
-        initials = "".join(word[0] for word in re.findall(r"[A-Za-z]+", title)).lower()
         tokens = distinct(part for x in self._labels for part in re.findall(NAME, x.parts[0]))
         for name in distinct([*tokens, *(token.split("-")[0] for token in tokens)]):
-            place = initials.find(plain(name)) if len(name) > 2 and name.isupper() else -1
+            place = self._initials.find(plain(name)) if len(name) > 2 and name.isupper() else -1
             if place == 0 or (place > 0 and not listed("methods", "names").covers(name)):
                 votes[name] += 2 + (place == 0)
             if len(name) > 3 and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", title, re.I):

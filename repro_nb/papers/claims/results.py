@@ -217,7 +217,7 @@ class ResultsTable:
             unit=unit,
             lower_is_better=not metric.text and self._falls,
             own=method.own,
-            introduced=method.own and self._owners.introduces(label),
+            introduced=method.own and self._owners.introduces(label, has_rivals=methods.has_rivals),
             spelled_out=self._context.spelled_out(method.name),
             marks=_marks(entry, number),
             table=self.table.label,
