@@ -1,39 +1,58 @@
-"""Answering a user's SPARQL query, which may read the graph and do nothing else."""
+"""A user's SPARQL query, answered in a process that is ended when it takes too much."""
 
 import json
+import os
 import re
-import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
 from typing import Any
 
+import psutil
 import pyoxigraph as ox
 
+from repro_nb.knowledge import answering
 from repro_nb.knowledge.store import PREFIXES, Graph
 from repro_nb.knowledge.turtle import plain_term
 from repro_nb.records.errors import ReproError
 
-_SERVICE = re.compile(
-    "".join(rf"(?:{c}|\\u0+{ord(c):x}|\\u0+{ord(c.upper()):x})" for c in "service"), re.IGNORECASE
-)
-_UPDATE = re.compile(
-    r"^\s*(insert|delete|load|clear|drop|create|copy|move|add|with)\b", re.I | re.M
-)
+SECONDS = 20
+MOST_MEMORY = 2**30
+"""Both are for the query. Reading the graph gets more, by the triple."""
+SECONDS_A_TRIPLE, BYTES_A_TRIPLE = 2e-5, 1000
+TICK = 0.02
 
 
 def answer(graph: Graph, sparql: str) -> dict[str, Any]:
     """SPARQL 1.1 JSON results. Triples come as rows of subject, predicate and object."""
-    _check(sparql)
-    try:
-        found = graph.store.query(sparql, prefixes=PREFIXES)
-        if isinstance(found, ox.QueryTriples):
-            built = ox.Store()
-            built.extend(ox.Quad(*triple) for triple in found)
-            found = built.query(
-                "SELECT ?subject ?predicate ?object { ?subject ?predicate ?object }"
+    seconds, size = _seconds(), len(graph)
+    allowed = seconds + size * SECONDS_A_TRIPLE
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as said:
+        question = {"sparql": sparql, "prefixes": PREFIXES, "seconds": allowed}
+        given.write(f"{json.dumps(question)}\n".encode())
+        graph.store.dump(given, ox.RdfFormat.N_QUADS)
+        given.seek(0)
+        command = [sys.executable, "-P", "-m", answering.__name__]
+        deadline = time.monotonic() + allowed
+        with subprocess.Popen(command, stdin=given, stdout=said, stderr=subprocess.DEVNULL) as run:
+            try:
+                _watch(run, deadline, MOST_MEMORY + size * BYTES_A_TRIPLE)
+            finally:
+                run.kill()
+        if run.returncode and time.monotonic() >= deadline:
+            raise ReproError(
+                f"The query did not end within its time limit of {seconds:g} seconds."
+                " Narrow it, or raise REPRO_NB_QUERY_SECONDS."
             )
-        assert not isinstance(found, ox.QueryTriples)
-        return dict(json.loads(found.serialize(format=ox.QueryResultsFormat.JSON) or "{}"))
-    except (OSError, RuntimeError) as error:
-        raise ReproError(f"The query cannot be answered: {error}. Rewrite it.") from None
+        if run.returncode:
+            raise ReproError("The query is too deep or too large for the engine. Simplify it.")
+        said.seek(0)
+        found: dict[str, Any] = json.load(said)
+    if "error" in found:
+        raise ReproError(found["error"])
+    return found
 
 
 def value_of(cell: dict[str, Any] | None) -> object:
@@ -43,26 +62,22 @@ def value_of(cell: dict[str, Any] | None) -> object:
     return cell and cell["value"]
 
 
-def _check(sparql: str) -> None:
-    """The engine's own parser decides what a keyword is: with that word misspelt wherever it
-    stands, a query still parses only if it had the word in names, strings and comments alone."""
-    code = secrets.token_hex(3)
-    try:
-        ox.Store().query(_SERVICE.sub(f"x{code}", sparql), prefixes=PREFIXES)
-    except UnicodeError:
-        raise ReproError("The query is not valid text. Type it again.") from None
-    except (OSError, RuntimeError):
-        return  # it parses, and the real run will name this fault
-    except SyntaxError as error:
-        place = re.search(r"(\d+):(\d+)", str(error))
-        line, column = (int(place[1]), int(place[2])) if place else (1, 1)
-        near = "".join(sparql.split("\n")[line - 1 : line])[max(0, column - 30) : column + 10]
-        if re.search(rf"(?<![\w?$:/#\"']){_SERVICE.pattern}(?=\s*(silent|[<?$\w:]))", sparql, re.I):
-            problem = "A query cannot reach the network. Remove its SERVICE clause."
-        elif _UPDATE.search(sparql):
-            problem = "That is an update, not a SPARQL read query. Use `repro kg add` or `import`."
-        else:
-            cause = "an unknown prefix" if "Prefix not found" in str(error) else "an error"
-            problem = f"The SPARQL query is malformed: {cause} at line {line}, column {column}"
-            problem += f", near “{near.strip()}”." if near.strip() else "."
-        raise ReproError(problem) from None
+def _seconds() -> float:
+    chosen = os.environ.get("REPRO_NB_QUERY_SECONDS", "").strip() or str(SECONDS)
+    if not re.fullmatch(r"\d{0,6}\.?\d{1,6}", chosen) or not float(chosen):
+        raise ReproError(
+            f"REPRO_NB_QUERY_SECONDS={chosen!r} is not a number of seconds. "
+            "Set it to a value such as 120, or unset it."
+        )
+    return float(chosen)
+
+
+def _watch(run: "subprocess.Popen[bytes]", deadline: float, memory: int) -> None:
+    while run.poll() is None and time.monotonic() < deadline:
+        with suppress(psutil.Error):
+            if psutil.Process(run.pid).memory_info().rss > memory:
+                raise ReproError(
+                    f"The query passed its memory limit of {MOST_MEMORY / 2**20:,.0f} MiB."
+                    " Narrow it before it sorts or groups."
+                )
+        time.sleep(TICK)
