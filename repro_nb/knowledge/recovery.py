@@ -62,7 +62,9 @@ class Recovering:
         choices = self._choices([self.itself, *related])
         own = self._own(choices.pop(self.itself, {}))
         with_units = {
-            row["origin"] for row in self.catalogue.techniques if row["task"] == self.task
+            row["origin"]
+            for row in self.catalogue.techniques
+            if row["task"] == self.task and not row["imported"]
         }
         cited = [p for p in references if p in choices or (p in with_units and p != self.itself)]
         shared = [len(choices.get(each, {})) for each in cited]

@@ -14,6 +14,7 @@ EvidenceKind = Literal[
     "text",  # of another paper
     "run",
     "rule",
+    "import",
     "default",
     "set",
     "edited",
@@ -33,6 +34,7 @@ _WORDING: dict[EvidenceKind, str] = {
     "text": "the paper {by}, {place}",
     "run": "an earlier run of {by}, from {place}",
     "rule": "a rule: {detail}",
+    "import": "the imported graph {place}, for {by}",
     "default": "our assumption, the {by}'s default",
     "set": "set by you for this run",
     "edited": "edited in the notebook",

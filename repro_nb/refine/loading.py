@@ -10,7 +10,7 @@ from typing import get_args
 
 from repro_nb.execution import given_data
 from repro_nb.execution.datasets import at_hand
-from repro_nb.knowledge import papers, selection
+from repro_nb.knowledge import imports, papers, selection
 from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.general import general_plan, has_template
 from repro_nb.knowledge.planning import make_plan
@@ -97,6 +97,7 @@ def plan_for(paper: Paper, request: Request, graph: Graph, adviser: Adviser | No
     if without:
         plan.without = without
         plan.notes.append(f"As asked, the run does without these parts: {', '.join(without)}.")
+    imports.offer(plan, catalogue, paper)
     plan.accept(request.set or {})
     return plan
 
