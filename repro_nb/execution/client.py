@@ -20,6 +20,10 @@ from repro_nb.records.execution import EVENT_MIME, Event, Failure, Outcome
 TICK = 0.05
 SECONDS_TO_START = 120
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_LIMITS: dict[int | None, tuple[Outcome, str]] = {
+    Exit.OUT_OF_MEMORY: ("out_of_memory", "OutOfMemory"),
+    Exit.OUT_OF_DISK: ("out_of_disk", "OutOfDisk"),
+}
 
 
 class Ended(Exception):
@@ -62,10 +66,9 @@ class Client(PapermillNotebookClient):  # type: ignore[misc]
                 self.km, self.kc = kernel.manager, kernel.client
                 await self._watch(kernel)
         except Ended as ended:
-            if ended.outcome == "error" and kernel.status() == Exit.OUT_OF_MEMORY:
-                # The cell saw its worker die, and only the supervisor knows why.
-                ended.outcome = "out_of_memory"
-                ended.failure.name = "OutOfMemory"
+            if ended.outcome == "error" and (limit := _LIMITS.get(kernel.status())):
+                # The cell saw its worker die or a write fail, and only the supervisor knows why.
+                ended.outcome, ended.failure.name = limit
                 ended.failure.message = kernel.last_words().rpartition("\n")[2]
             if (cell := self._running) is not None:
                 ended.failure.cell_id = cell.get("id")
@@ -151,6 +154,6 @@ def _death(status: int, log: str) -> Exception:
         return ReproError(reason)
     if status == Exit.CLEAN:
         return Ended("exited", "SystemExit", "The kernel exited with status 0.")
-    if status == Exit.OUT_OF_MEMORY:
-        return Ended("out_of_memory", "OutOfMemory", reason)
+    if status in _LIMITS:
+        return Ended(*_LIMITS[status], reason)
     return Ended("dead_kernel", "DeadKernelError", reason, _COLOURS.sub("", log))

@@ -7,13 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
-import psutil
-
 from repro_nb.execution import gpus as gpu_choice
 from repro_nb.execution import packages
 from repro_nb.execution.container import daemon, devices, image
 from repro_nb.execution.container.command import command
-from repro_nb.execution.limits import memory_limit
+from repro_nb.execution.limits import machine_memory, memory_limit
 from repro_nb.execution.process import Launch
 from repro_nb.records.errors import ReproError
 from repro_nb.records.execution import Kernel, KernelName
@@ -59,6 +57,14 @@ def _local(reason: str, gpus: str, *, asked: bool = False) -> Kernel:
     return Kernel(kind="local", reason=reason, asked=asked, gpus=gpus, devices=names)
 
 
+def memory_for(kernel: Kernel | None) -> int:
+    """All the memory where such kernels run. An engine may have a virtual machine's."""
+    if kernel is None or kernel.kind == "local":
+        return machine_memory()
+    with daemon.connected() as api:
+        return int(api.info()["MemTotal"])
+
+
 def prepare(
     kernel: Kernel, scratch: Path, data: Path, requirements: Sequence[str], *, sealed: bool = False
 ) -> tuple[Kernel, Launch]:
@@ -73,7 +79,7 @@ def prepare(
     env |= {"REPRO_NB_DATA": str(data), **gpu_choice.local_variables(kernel.gpus)}
     if folder := packages.local_folder(requirements):
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(folder), env.get("PYTHONPATH")]))
-    limit = memory_limit(psutil.virtual_memory().total)
+    limit = memory_limit(machine_memory())
     guard = [sys.executable, "-P", "-m", "repro_nb.execution.guard", str(os.getpid()), str(limit)]
     ipykernel = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     options = [

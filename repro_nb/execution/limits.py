@@ -1,13 +1,17 @@
 """How much of the machine a kernel may use, and how its supervisor says why it ended."""
 
+import contextlib
 import os
 import re
 from enum import IntEnum
+from pathlib import Path
 
 from repro_nb.records.errors import ReproError
 
 MEMORY_SHARE = 0.75
 LEAST_MEMORY = 128 * 2**20
+LEAST_DISK, MOST_DISK = 2**20, 20 * 2**30
+CGROUPS = "/sys/fs/cgroup"
 
 
 class Exit(IntEnum):
@@ -17,18 +21,54 @@ class Exit(IntEnum):
     DIED = 1
     REFUSED = 3  # no kernel was started; the last line on stderr says why
     OUT_OF_MEMORY = 4
+    OUT_OF_DISK = 5
+
+
+def machine_memory() -> int:
+    """Less than the machine has, where a container or a job scheduler holds this process to it."""
+    import psutil  # A container's launcher does without it until the kernel has started.
+
+    limits = [int(psutil.virtual_memory().total)]
+    own = Path("/proc/self/cgroup")
+    for line in own.read_text().splitlines() if own.exists() else ():
+        _, controllers, name = line.split(":", 2)
+        if file := {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controllers):
+            for group in (Path(name), *Path(name).parents):
+                with contextlib.suppress(OSError, ValueError):
+                    limits.append(int(Path(f"{CGROUPS}/{controllers}{group}", file).read_text()))
+    return min(limits)
 
 
 def memory_limit(total: int) -> int:
     """Bytes for a kernel and its children, on a machine that has `total` bytes."""
-    chosen = os.environ.get("REPRO_NB_MEMORY", "").strip()
+    return _size("REPRO_NB_MEMORY", LEAST_MEMORY) or int(total * MEMORY_SHARE)
+
+
+def kernels_that_fit(total: int, least: int) -> int:
+    """How many may run at once, if each needs `least` bytes or what the user has chosen."""
+    return max(1, int(total * MEMORY_SHARE) // (_size("REPRO_NB_MEMORY", LEAST_MEMORY) or least))
+
+
+def memory_share(total: int, kernels: int) -> dict[str, str]:
+    """The variable that holds so many kernels together to the machine's memory."""
+    share = min(memory_limit(total), max(LEAST_MEMORY, int(total * MEMORY_SHARE) // kernels))
+    return {"REPRO_NB_MEMORY": f"{share >> 10}k"} if kernels > 1 else {}
+
+
+def disk_limit(free: int) -> int:
+    """Bytes that a container may add to its folder, on a disk that has `free` bytes left."""
+    return _size("REPRO_NB_DISK", LEAST_DISK) or max(LEAST_DISK, min(MOST_DISK, free // 2))
+
+
+def _size(variable: str, least: int) -> int | None:
+    chosen = os.environ.get(variable, "").strip()
     if not chosen:
-        return int(total * MEMORY_SHARE)
+        return None
     size = re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmgt])(?:i?b)?", chosen.lower())
     limit = int(float(size[1]) * 1024 ** ("kmgt".index(size[2]) + 1)) if size else 0
-    if limit < LEAST_MEMORY:
+    if limit < least:
         raise ReproError(
-            f"REPRO_NB_MEMORY={chosen!r} is not a size of at least 128m. "
+            f"{variable}={chosen!r} is not a size of at least {least >> 20}m. "
             "Set it to a value such as 512m or 8g, or unset it."
         )
     return limit
@@ -51,6 +91,13 @@ def out_of_memory(limit: int) -> str:
     return (
         f"The kernel ran out of memory: its limit is {limit / 2**20:,.0f} MiB. "
         "Use less, or raise REPRO_NB_MEMORY."
+    )
+
+
+def out_of_disk(limit: int) -> str:
+    return (
+        f"The kernel wrote too much to disk: its limit is {limit / 2**20:,.0f} MiB. "
+        "Write less, or raise REPRO_NB_DISK."
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,9 @@ from repro_nb.records.execution import Kernel
 from repro_nb.records.secrets import without_secrets
 
 SECONDS_TO_INSTALL = 1800
+
+_TO_REACH_INDEX = re.compile(r"PIP_(\w*INDEX_URL|FIND_LINKS|PROXY)|(HTTPS?|ALL)_PROXY", re.I)
+"""pip needs these, with their passwords."""
 
 
 def provide(kernel: Kernel, requirements: Sequence[str]) -> None:
@@ -61,7 +65,8 @@ def _installed(name: str) -> tuple[str, list[str]] | None:
 def _install(wanted: list[Requirement], folder: Path) -> None:
     """Resolves first: `--target` alone would fetch a second torch for a package that needs it."""
     env = {**without_secrets(os.environ), "PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
-    if places.offline():
+    env |= {name: value for name, value in os.environ.items() if _TO_REACH_INDEX.fullmatch(name)}
+    if places.offline("packages"):
         links = " ".join(path.as_uri() for path in wheel_folders())
         env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": links, "PIP_CONFIG_FILE": os.devnull}
 

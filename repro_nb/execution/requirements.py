@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 
 from repro_nb.records import places
 from repro_nb.records.errors import ReproError, UnreachableError
+from repro_nb.records.secrets import redact
 
 ARCHIVES = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".tbz", ".xz", ".txz", ".lz", ".tlz")
 
@@ -81,10 +82,10 @@ def install_error(requirements: Iterable[Requirement], log: str) -> ReproError:
     names = ", ".join(map(str, requirements))
     lines = [line.strip() for line in log.splitlines() if line.strip()] or ["pip failed"]
     cause = next((line for line in lines if line.startswith("ERROR")), lines[-1])
-    cause = cause.removeprefix("ERROR: ").rstrip(".")[:300]
-    if places.offline():
+    cause = redact(cause).removeprefix("ERROR: ").rstrip(".")[:300]
+    if places.offline("packages"):
         return UnreachableError(
             f"Cannot install {names} while REPRO_NB_OFFLINE is set: {cause}. "
-            "Unset it, or name a folder of wheels in PIP_FIND_LINKS."
+            "Name a folder of wheels in PIP_FIND_LINKS, or set REPRO_NB_ALLOW=packages."
         )
     return ReproError(f"Cannot install {names}: {cause}. Check the names and your connection.")

@@ -18,6 +18,7 @@ Outcome = Literal[
     "timeout",
     "dead_kernel",
     "out_of_memory",  # the kernel was killed for its memory use
+    "out_of_disk",  # a container was ended for what it wrote
     "endless_output",
     "interrupted",
 ]

@@ -12,6 +12,7 @@ _OUTCOMES = {
     "timeout": ("timeout", "The notebook was still running when the time ran out."),
     "dead_kernel": ("dead_kernel", "The kernel died without an error."),
     "out_of_memory": ("out_of_memory", "The kernel was ended for its use of memory."),
+    "out_of_disk": ("out_of_disk", "The kernel was ended for what it wrote to disk."),
     "endless_output": ("endless_output", "A cell printed more than the limit."),
     "interrupted": ("interrupted", "The run was interrupted."),
 }

@@ -28,10 +28,10 @@ def build(
     progress: Callable[[str], None] | None = None,
 ) -> str:
     """Build `base` plus `requirements` as `tag`, and return its id. `progress` gets each line."""
-    if places.offline() and not find(api, base):
+    if places.offline("packages") and not find(api, base):
         raise ReproError(
             f"The base image {base} is not on this machine, and REPRO_NB_OFFLINE is set. "
-            "Unset it, or name a local image with --base-image."
+            "Name a local image with --base-image, or set REPRO_NB_ALLOW=packages."
         )
     log: deque[str] = deque(maxlen=200)
     with tempfile.TemporaryDirectory() as context:
@@ -40,7 +40,7 @@ def build(
             path=context,
             tag=tag,
             buildargs={"BASE_IMAGE": checked(base)},
-            network_mode="none" if places.offline() else None,
+            network_mode="none" if places.offline("packages") else None,
             rm=True,
             forcerm=True,
             decode=True,
@@ -69,7 +69,7 @@ def _fill(context: Path, requirements: Sequence[Requirement]) -> None:
 
 def _index_options() -> list[str]:
     """The host's package indexes, as lines of a requirements file."""
-    if places.offline():
+    if places.offline("packages"):
         return ["--no-index"]
     options = []
     for option in ("index-url", "extra-index-url"):

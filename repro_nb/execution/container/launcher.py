@@ -18,8 +18,9 @@ from typing import Any
 
 from repro_nb.execution import gpus
 from repro_nb.execution.container import agent, daemon, devices, image, sandbox, tunnel
+from repro_nb.execution.container.disk import Quota
 from repro_nb.execution.container.tunnel import Kind, Tunnel
-from repro_nb.execution.limits import Exit, died, out_of_memory
+from repro_nb.execution.limits import Exit, died, out_of_disk, out_of_memory
 from repro_nb.records import places
 from repro_nb.records.errors import ReproError
 
@@ -80,7 +81,9 @@ def listen(file: Path) -> tuple[selectors.BaseSelector, dict[str, str]]:
     return listeners, {name: connection[name] for name in SECRETS if name in connection}
 
 
-def relay(link: Tunnel, listeners: selectors.BaseSelector, orders: Orders) -> dict[str, Any]:
+def relay(
+    link: Tunnel, listeners: selectors.BaseSelector, orders: Orders, quota: Quota
+) -> dict[str, Any]:
     """Serve clients until the kernel ends. Returns the agent's report, if it made one."""
     report: dict[str, Any] = {}
 
@@ -94,7 +97,7 @@ def relay(link: Tunnel, listeners: selectors.BaseSelector, orders: Orders) -> di
     receiver = threading.Thread(target=receive, daemon=True)
     receiver.start()
     numbers = itertools.count(1)
-    while receiver.is_alive() and not orders.end:
+    while receiver.is_alive() and not orders.end and not quota.passed:
         if orders.interrupt:
             orders.interrupt = False
             _send_soon(link, Kind.INTERRUPT)
@@ -130,6 +133,7 @@ def launch(options: argparse.Namespace, orders: Orders) -> tuple[Exit, str]:
     data = options.data or places.home() / "data"
     data.mkdir(parents=True, exist_ok=True)
     folders = sandbox.mounts(Path.cwd(), data)
+    quota = Quota(Path.cwd())
     listeners, secrets = listen(options.f)
     arguments = ["-I", "-S", "-c", _BOOTSTRAP]
     for module in (tunnel, agent):
@@ -138,12 +142,22 @@ def launch(options: argparse.Namespace, orders: Orders) -> tuple[Exit, str]:
         image_id = image.require(api, options.image)
         request, _ = devices.obtain(api, image_id, gpus.checked(options.gpus))
         with sandbox.running(
-            api, image_id, arguments, folders=folders, gpus=request, on_stderr=_echo
+            api,
+            image_id,
+            arguments,
+            folders=folders,
+            largest_file=quota.limit,
+            gpus=request,
+            on_stderr=_echo,
         ) as container:
+            quota.watch(container.id)
             link = Tunnel(container.read, container.write)
             settings = {"secrets": secrets, "unattended": options.unattended}
             link.send(Kind.START, 0, json.dumps(settings).encode())
-            report = relay(link, listeners, orders)
+            report = relay(link, listeners, orders, quota)
+    quota.check()
+    if quota.passed:
+        return Exit.OUT_OF_DISK, out_of_disk(quota.limit)
     if report.get("out_of_memory"):
         return Exit.OUT_OF_MEMORY, out_of_memory(container.memory)
     if not isinstance(status := report.get("status"), int):

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import posixpath
 import socket
 import sys
 import time
@@ -15,7 +16,7 @@ from docker.errors import APIError, NotFound
 from docker.types import DeviceRequest, LogConfig, Mount, Ulimit
 from docker.utils.socket import frames_iter
 
-from repro_nb.execution.limits import cpu_limit, memory_limit
+from repro_nb.execution.limits import LEAST_DISK, cpu_limit, memory_limit
 from repro_nb.records import places
 from repro_nb.records.errors import ReproError
 
@@ -58,8 +59,10 @@ def mounts(folder: Path, data: Path) -> list[Mount]:
 class Sandbox:
     """A running container's standard streams. They pass through the engine, not a network."""
 
-    def __init__(self, stream: Any, memory: int, on_stderr: Callable[[bytes], object]) -> None:
-        self.memory = memory
+    def __init__(
+        self, id: str, stream: Any, memory: int, on_stderr: Callable[[bytes], object]
+    ) -> None:
+        self.id, self.memory = id, memory
         self._frames = frames_iter(stream, tty=False)
         self._on_stderr = on_stderr
         # For a Unix socket the SDK returns a read-only wrapper.
@@ -91,6 +94,7 @@ def running(
     arguments: Sequence[str],
     *,
     folders: Sequence[Mount] = (),
+    largest_file: int = LEAST_DISK,
     gpus: DeviceRequest | None = None,
     on_stderr: Callable[[bytes], object] = len,
 ) -> Iterator[Sandbox]:
@@ -102,6 +106,11 @@ def running(
     if cpus < engine["NCPU"]:  # Libraries count the machine's cores, not the quota.
         environment["OMP_NUM_THREADS"] = str(math.ceil(cpus))
     environment |= {name: os.environ[name] for name in ALLOWED_VARIABLES if name in os.environ}
+    # A volume that the image declares would be writable, on the engine's own disk.
+    declared = {
+        posixpath.normpath(at) for at in api.inspect_image(image)["Config"].get("Volumes") or ()
+    }
+    closed = dict.fromkeys(declared - {each["Target"] for each in folders}, "ro")
     host_config = api.create_host_config(
         network_mode="none",
         cap_drop=["ALL"],
@@ -109,13 +118,16 @@ def running(
         read_only=True,
         mounts=list(folders),
         # Both count as memory. Together they cannot fill it, so killing a hog always frees some.
-        tmpfs={"/tmp": f"rw,exec,nosuid,nodev,mode=1777,size={memory // 4}"},
+        tmpfs=closed | {"/tmp": f"rw,exec,nosuid,nodev,mode=1777,size={memory // 4}"},
         shm_size=memory // 2,
         mem_limit=memory,
         memswap_limit=memory,
         nano_cpus=int(cpus * 1e9),
         pids_limit=PROCESSES,
-        ulimits=[Ulimit(name="core", soft=0, hard=0)],
+        ulimits=[
+            Ulimit(name="core", soft=0, hard=0),
+            Ulimit(name="fsize", soft=largest_file, hard=largest_file),
+        ],
         device_requests=[gpus] if gpus else None,
         init=True,
         auto_remove=True,
@@ -136,7 +148,7 @@ def running(
     )["Id"]
     try:
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-        sandbox = Sandbox(api.attach_socket(container, streams), memory, on_stderr)
+        sandbox = Sandbox(container, api.attach_socket(container, streams), memory, on_stderr)
         with contextlib.closing(sandbox):
             api.start(container)
             yield sandbox

@@ -36,6 +36,8 @@ def test_requirements_already_met_need_no_install(kernel, run, home):
 
 
 def test_a_package_that_is_not_at_hand_offline(home):
-    with pytest.raises(UnreachableError, match=r"repro-test-absent.*OFFLINE.*PIP_FIND_LINKS"):
+    with pytest.raises(
+        UnreachableError, match=r"repro-test-absent.*OFFLINE.*LINKS.*ALLOW=packages"
+    ):
         provide(choose_kernel("local"), ["repro_test_absent"])
     assert [path for path in (home / "packages").iterdir() if path.is_dir()] == []
