@@ -2,26 +2,33 @@
 
 import codecs
 import csv
-import difflib
 import io
 import itertools
 import math
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from repro_nb.batching import cells
+from repro_nb.batching.columns import Column, columns_of, key, names_papers
+from repro_nb.papers.ids import parse_arxiv_id
 from repro_nb.records.batch import Job
 from repro_nb.records.errors import ReproError
 
 MOST_BYTES = 5_000_000
 MOST_JOBS = 10_000
 
-_COLUMNS = [name for name in Job.model_fields if name != "without"]
-_LABELS = ["method", "dataset", "metric"]
-_PAPER = ("paper", "papers", "id", "arxiv", "arxivid")
+_LABELS = ("method", "dataset", "metric")
+_NUMBERS = ("value", "spread", "tolerance")
 _TRUTH = {"x": "true", "wahr": "true", "vrai": "true", "falsch": "false", "faux": "false"}
+
+_Row = list[tuple[Column, str]]
+"""The cells that are filled."""
+_Table = tuple[list[Column], dict[int, _Row]]
+"""The rows go by their lines."""
 
 
 def read_list(path: Path) -> tuple[list[Job], list[str]]:
@@ -31,21 +38,50 @@ def read_list(path: Path) -> tuple[list[Job], list[str]]:
     if not said:
         raise ReproError(f"{path} lists no paper. Put one id or path on each line.")
     first = next((n for n in said[:10] if _heads_papers(lines[n])), said[0])
-    rows, notes = _table(lines, first) or _plain(lines)
+    columns, rows = _table(lines, first) or _plain(lines)
+    if not rows:
+        raise ReproError(f"{path} has a header and no paper. Add one on each line below it.")
+    jobs, telling = _all_jobs(path, rows)
+    while telling:
+        telling.role = "where"
+        jobs, telling = _all_jobs(path, rows)
+    notes = [
+        f"These columns {fate}: {', '.join(names)}."
+        for roles, fate in (
+            (["where"], "choose the claim, as `where` does"),
+            (["set"], "set decisions, as `set` does"),
+            (["remark", "unknown"], "are ignored"),
+        )
+        if (names := [each.name for each in columns if each.role in roles and each.name])
+    ]
     if first != said[0]:
         notes.append(f"What stands above the header, in line {first + 1}, is ignored.")
-    jobs: dict[str, Job] = {}
-    for number, cells in rows:
-        try:
-            for job in _jobs(cells, path.parent):
-                jobs.setdefault(job.model_dump_json(), job)
-        except ReproError as error:
-            raise ReproError(f"{path}, line {number}: {error}") from None
+    return jobs, notes
+
+
+def _all_jobs(path: Path, rows: dict[int, _Row]) -> tuple[list[Job], Column | None]:
+    """Also a column of unknown meaning, if two rows would be one job without it."""
+    numbers = (text for row in rows.values() for column, text in row if column.name in _NUMBERS)
+    commas = any(map(cells.has_decimal_comma, numbers))
+    jobs: dict[str, tuple[Job, _Row]] = {}
+    for line, row in rows.items():
+        with _naming(path, line):
+            for job in _jobs(row, path.parent, decimal_commas=commas):
+                _, twin = jobs.setdefault(job.model_dump_json(), (job, row))
+                for cell in (*row, *twin):
+                    if cell[0].role == "unknown" and not (cell in row and cell in twin):
+                        return [], cell[0]
         if len(jobs) > MOST_JOBS:
             raise ReproError(f"{path} makes over {MOST_JOBS:,} jobs. Split it.")
-    if not jobs:
-        raise ReproError(f"{path} has a header and no paper. Add one on each line below it.")
-    return list(jobs.values()), notes
+    return [job for job, _ in jobs.values()], None
+
+
+@contextmanager
+def _naming(path: Path, line: int) -> Iterator[None]:
+    try:
+        yield
+    except ReproError as error:
+        raise ReproError(f"{path}, line {line}: {error}") from None
 
 
 def _text(path: Path) -> str:
@@ -69,94 +105,94 @@ def _remark(line: str) -> bool:
     return bool(re.match(r'\s*"?(#(?!N/A|[A-Z/0]+[!?])|sep=.\s*$|```)', line))
 
 
-def _name(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.lower())
-
-
 def _heads_papers(line: str) -> bool:
-    cells = [name for name in map(_name, re.split(r"[,;\t]", line)) if name]
-    return len(cells) > 1 and any(name in _PAPER for name in cells)
+    headings = list(filter(key, re.split(r"[,;\t]", line)))
+    return len(headings) > 1 and any(map(names_papers, headings))
 
 
-_Rows = tuple[list[tuple[int, dict[str, str]]], list[str]]
-
-
-def _plain(lines: list[str]) -> _Rows:
+def _plain(lines: list[str]) -> _Table:
+    column = Column("paper", "option", "paper")
     papers = (re.sub(r"\s+#.*", "", line).strip(' \t\r\n,;"') for line in lines)
     numbered = enumerate(zip(papers, lines, strict=True), 1)
-    return [
-        (n, {"paper": paper}) for n, (paper, line) in numbered if paper and not _remark(line)
-    ], []
+    return [], {n: [(column, each)] for n, (each, line) in numbered if each and not _remark(line)}
 
 
-def _table(lines: list[str], first: int) -> _Rows | None:
+def _table(lines: list[str], first: int) -> _Table | None:
     """None unless the first line is a header with a column of papers."""
     delimiter = max(",;\t", key=lines[first].count)
     text = "".join(lines[first:])
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        header, *body = [(first + reader.line_num, [each.strip() for each in r]) for r in reader]
+        (_, header), *body = [(first + reader.line_num, [c.strip() for c in r]) for r in reader]
     except csv.Error as error:
         raise ReproError(f"Line {first + reader.line_num} is not CSV: {error}.") from None
-    names = [_name(each) for each in header[1]]
-    if (papers := next((name for name in _PAPER if name in names), None)) is None:
-        if len(list(filter(None, names))) > 1 and not re.search(r"\d\.\d|\.\w+$", header[1][-1]):
+    # `paper.pdf` is a file, though its letters would make a heading.
+    if not any(names_papers(each) and not _is_path(each) for each in header):
+        if len(list(filter(key, header))) > 1 and not re.search(r"\d\.\d|\.\w+$", header[-1]):
             raise ReproError(
                 "The list has several columns, and none is headed `paper`. Name one so."
             )
         return None
-    names[names.index(papers)] = "paper"
-    for name in filter(None, names):
-        if names.count(name) > 1 and name in _COLUMNS:
-            raise ReproError(f"The list has two columns headed `{name}`. Remove one.")
-        if name not in _COLUMNS and (near := difflib.get_close_matches(name, _COLUMNS, 1, 0.8)):
-            raise ReproError(f"The list has a column `{name}`. Did you mean `{near[0]}`?")
-    rows = []
-    for number, cells in (row for row in body if any(row[1]) and not _remark(row[1][0])):
-        if any(cells[len(names) :]):
-            raise ReproError(
-                f"Line {number} has more cells than the header. Quote its `{delimiter}`."
-            )
-        given = {n: text for n, text in zip(names, cells, strict=False) if text and n in _COLUMNS}
-        rows.append((number, given | {"paper": _as_typed(given.get("paper", ""))}))
-    ignored = [name for name in names if name and name not in _COLUMNS]
-    return rows, [f"These columns are ignored: {', '.join(ignored)}."] * bool(ignored)
+    columns, rows = columns_of(header), {}
+    for line, row in body:
+        if any(row) and not _remark(row[0]) and row != header:
+            if any(row[len(columns) :]):
+                raise ReproError(
+                    f"Line {line} has more cells than the header. Quote its `{delimiter}`."
+                )
+            rows[line] = [pair for pair in zip(columns, row, strict=False) if pair[1]]
+    return columns, rows
 
 
-def _as_typed(paper: str) -> str:
-    """A spreadsheet takes an arXiv id for a number: it drops outer zeros, and may use a comma."""
-    if number := re.fullmatch(r"'?(\d{1,2}(?:0[1-9]|1[0-2]))[.,](\d{1,5})", paper):
-        month = number[1].zfill(4)
-        return f"{month}.{number[2].ljust(5 if month >= '1501' else 4, '0')}"
-    return paper
+def _is_path(text: str) -> bool:
+    return bool(re.search(r"\.(pdf|tex|html?|md|txt|zip|tar|gz|tgz)$", text, re.I))
 
 
-def _jobs(cells: dict[str, str], base: Path) -> Iterator[Job]:
-    """One for each combination of the alternatives, which `|` separates."""
-    if not cells["paper"]:
+def _paper(row: _Row, base: Path) -> str:
+    """Any of several columns may hold a title or a row's number, so the cells decide."""
+    named = sorted((c for c in row if c[0].role == "paper"), key=lambda c: c[0].name != "paper")
+    found = [text for column, text in row if (column.role, column.name) == ("option", "paper")]
+    found += [cells.arxiv_id(text) for _, text in named]
+    if not found:
         raise ReproError("it names no paper. Fill that cell.")
-    fixed: dict[str, object] = {**cells}
-    for name in {"paper", "data"} & cells.keys():
-        fixed[name] = _beside(base, cells[name])
-    for name in {"value", "spread", "tolerance"} & cells.keys():
-        fixed[name] = _number(cells[name])
-    if "blind" in cells:
-        fixed["blind"] = _TRUTH.get(cells["blind"].lower(), cells["blind"])
-    axes = {("", n): _alternatives(cells[n]) for n in _LABELS if n in cells}
-    for column in ("where", "set"):
-        axes |= {(column, name): values for name, values in _pairs(column, cells.get(column, ""))}
+    if len(ids := sorted({each.id for each in map(parse_arxiv_id, found) if each})) > 1:
+        raise ReproError(f"it names two papers, {ids[0]} and {ids[1]}. Leave one.")
+
+    def doubt(text: str) -> int:
+        if parse_arxiv_id(text) or (not text.isdigit() and Path(_beside(base, text)).is_absolute()):
+            return 0
+        return 1 if "://" in text or _is_path(text) else 2
+
+    return _beside(base, min(found, key=doubt))
+
+
+def _jobs(row: _Row, base: Path, *, decimal_commas: bool) -> Iterator[Job]:
+    """One for each combination of the alternatives, which `|` separates."""
+    given = {column.name: text for column, text in row if column.role == "option"}
+    fixed: dict[str, object] = {**given, "paper": _paper(row, base)}
+    if "data" in given:
+        fixed["data"] = _beside(base, given["data"])
+    for name in filter(given.__contains__, _NUMBERS):
+        fixed[name] = cells.number(name, given[name], decimal_commas=decimal_commas)
+    if "blind" in given:
+        fixed["blind"] = _TRUTH.get(given["blind"].lower(), given["blind"])
+    axes = {("", name): cells.alternatives(given[name]) for name in _LABELS if name in given}
+    for option in ("where", "set"):
+        own = [(column.name, text) for column, text in row if column.role == option]
+        for name, text in (*cells.pairs(option, given.get(option, "")), *own):
+            values = cells.values(name, text)
+            if axes.setdefault((option, name), values) != values:
+                raise ReproError(f"it gives `{name}` twice. Give it once, with `|` between values.")
     if math.prod(map(len, axes.values())) > MOST_JOBS:
         raise ReproError(f"its grid has over {MOST_JOBS:,} points. Make it smaller.")
     for point in itertools.product(*axes.values()):
         chosen: dict[str, dict[str, str]] = {"": {}, "where": {}, "set": {}}
-        for (column, name), text in zip(axes, point, strict=True):
-            chosen[column][name] = text
+        for (option, name), text in zip(axes, point, strict=True):
+            chosen[option][name] = text
         try:
             yield Job.model_validate(fixed | chosen.pop("") | chosen)
-        except ValidationError as error:
-            name = str(error.errors()[0]["loc"][0])
-            wanted = "yes or no" if name == "blind" else "a number"
-            raise ReproError(f"`{name}` cannot be {cells[name]!r}. Give {wanted}.") from None
+        except ValidationError:
+            raise ReproError(f"`blind` cannot be {given['blind']!r}. Give yes or no.") from None
 
 
 def _beside(base: Path, name: str) -> str:
@@ -166,20 +202,3 @@ def _beside(base: Path, name: str) -> str:
         return str(path.resolve()) if path.exists() else name
     except (OSError, RuntimeError, ValueError):
         return name
-
-
-def _number(text: str) -> str:
-    return text.replace(",", ".") if re.fullmatch(r"-?\d+,\d+([eE]-?\d+)?", text) else text
-
-
-def _alternatives(text: str) -> list[str]:
-    return [each.strip() for each in text.split("|") if each.strip()] or [text]
-
-
-def _pairs(column: str, text: str) -> Iterator[tuple[str, list[str]]]:
-    before, *parts = re.split(r"(?:^|[\s,;]+)(\w+)\s*=", text)
-    if before.strip() or not all(each.strip() for each in parts):
-        raise ReproError(f"`{column}` takes NAME=VALUE, not {text!r}.")
-    for name, values in zip(parts[::2], parts[1::2], strict=True):
-        found = _alternatives(values.strip(" ,;"))
-        yield name, [_number(each) if each.startswith("0,") else each for each in found]
