@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import threading
 import zipfile
+from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import CancelledError
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 import repro_nb
 from repro_nb.batching.workers import Say, StoppedError, Worker
 from repro_nb.execution.datasets import fetch_data
+from repro_nb.execution.limits import machine_memory, memory_share
 from repro_nb.records.errors import ReproError
 from repro_nb.records.files import write_atomically
 from repro_nb.refine.folder import MANIFEST, NOTEBOOK, Folder
@@ -39,9 +41,14 @@ class Cluster:
             ) from None
         self._stopped, self._gpus = threading.Event(), gpus
         workers = self._client.run_on_scheduler(_capacities)
-        with_gpus = sum(min(threads, int(count)) for threads, count in workers)
+        with_gpus = any(int(count) for _, _, count in workers.values())
         self._resources = {GPU: 1} if with_gpus and gpus != "none" else {}
-        self.slots: int = with_gpus if self._resources else sum(threads for threads, _ in workers)
+        on_host: Counter[str] = Counter()
+        for host, threads, count in workers.values():
+            on_host[host] += min(threads, int(count)) if self._resources else threads
+        self.slots = on_host.total()
+        self._sharing = {address: on_host[host] for address, (host, _, _) in workers.items()}
+        """For each worker, the jobs that its machine may have at once."""
         if not self.slots or not (self._resources or gpus in ("auto", "none")):
             self.close()
             lacking = f"with the resource {GPU}" if workers else "yet"
@@ -56,7 +63,13 @@ class Cluster:
             say("Sent to the cluster.")
             gpus = "none" if self._gpus == "none" else "all" if self._resources else "auto"
             task = (_packed(_records(path) | data), dict(options), gpus, repro_nb.__version__)
-            future = self._client.submit(run_packed, *task, resources=self._resources, pure=False)
+            future = self._client.submit(
+                run_packed,
+                *task,
+                (self._sharing, self.slots),
+                resources=self._resources,
+                pure=False,
+            )
             packed, error = self._result(future)
             _unpack(packed, path)
             for name, file in data.items():
@@ -64,6 +77,10 @@ class Cluster:
                     write_atomically(path / name, file.read_bytes())
         if error:
             raise ReproError(error)
+
+    def one_at_a_time(self) -> None:
+        """From now on, a job has all of a machine's memory."""
+        self.slots = 1
 
     def stop(self) -> None:
         self._stopped.set()
@@ -83,12 +100,26 @@ class Cluster:
         return answer
 
 
-def _capacities(dask_scheduler: Any) -> list[tuple[int, float]]:
-    return [(w.nthreads, w.resources.get(GPU, 0)) for w in dask_scheduler.workers.values()]
+def _capacities(dask_scheduler: Any) -> dict[str, tuple[str, int, float]]:
+    workers = dask_scheduler.workers.values()
+    return {w.address: (w.host, w.nthreads, w.resources.get(GPU, 0)) for w in workers}
+
+
+def _memory(sharing: Mapping[str, int], most: int) -> dict[str, str]:
+    """A worker that joined after the batch began knows only its own threads."""
+    import distributed
+
+    worker = distributed.get_worker()
+    jobs = sharing.get(worker.address, worker.state.nthreads)
+    return memory_share(machine_memory(), min(jobs, most))
 
 
 def run_packed(
-    packed: bytes, options: dict[str, Any], gpus: str, version: str
+    packed: bytes,
+    options: dict[str, Any],
+    gpus: str,
+    version: str,
+    others: tuple[dict[str, int], int],
 ) -> tuple[bytes, str]:
     """On the worker. Returns the folder, and the error if there was one."""
     if version != repro_nb.__version__:
@@ -99,7 +130,8 @@ def run_packed(
     gpus = visible if gpus == "all" and re.fullmatch(r"\d+(,\d+)*", visible) else gpus
     place, error = Path(tempfile.mkdtemp(prefix="repro-job-")), ""
     variables = {"GRAPH": str(place / "graph"), "WORKERS": "1", "MODEL": "none"}
-    worker = Worker({f"REPRO_NB_{name}": value for name, value in variables.items()}, gpus)
+    variables = {f"REPRO_NB_{name}": value for name, value in variables.items()}
+    worker = Worker(variables | _memory(*others), gpus)
     try:
         _unpack(packed, place / "run")
         try:

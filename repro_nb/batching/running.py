@@ -17,6 +17,8 @@ from repro_nb.batching.cluster import Cluster
 from repro_nb.batching.summary import name_of, outcome, row_of
 from repro_nb.batching.workers import StoppedError, Worker
 from repro_nb.execution.gpus import indices
+from repro_nb.execution.kernels import memory_for
+from repro_nb.execution.limits import kernels_that_fit, memory_share
 from repro_nb.knowledge.library import digest
 from repro_nb.records.batch import Job, Row
 from repro_nb.records.errors import ReproError
@@ -28,6 +30,8 @@ from repro_nb.refine.folder import Folder
 Slot = TypeVar("Slot", Worker, Cluster)
 
 _SETTLED = ("converged", "plateau", "no_repair")
+LEAST_SHARE, USUAL_SHARE = 2**30, 2 * 2**30
+"""A job's memory: the least under --workers, and the least without."""
 
 
 def cores() -> int:
@@ -59,6 +63,7 @@ class Batch:
     twin_of: Callable[[Path], Path | None] = lambda folder: None
     """A finished folder whose run this one would only repeat."""
     interrupted: bool = False
+    notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.rows = [_first_row(job) for job in self.jobs]
@@ -76,8 +81,8 @@ class Batch:
                     f"Another batch is using {self.out}. Wait for it to end, or choose --out."
                 ) from None
             cluster = Cluster(self.scheduler, self.gpus) if self.scheduler else None
-            workers = self._workers()
-            for close in [each.close for each in workers] + ([cluster.close] if cluster else []):
+            workers, alone = self._workers(), self._workers(1)
+            for close in [each.close for each in workers + alone + ([cluster] if cluster else [])]:
                 stack.callback(close)
             self._each(self._load, range(len(self.jobs)), workers)
             waiting = [n for n, row in enumerate(self.rows) if not (row.error or _settled(row))]
@@ -86,14 +91,37 @@ class Batch:
                 self._each(self._run, waiting, [cluster] * cluster.slots)
             else:
                 self._each(self._run, waiting, workers)
+            # A job must not fail for the memory that the others had.
+            cramped = [n for n in waiting if self._ran_out_of_memory(n)]
+            self._done -= len(cramped)
+            if cluster and cluster.slots > 1:
+                cluster.one_at_a_time()
+                self._each(self._run, cramped, [cluster])
+            elif len(workers) > 1 and not cluster:
+                self._each(self._run, cramped, alone)
 
-    def _workers(self) -> list[Worker]:
-        """Each has one core, or one GPU. By default the cores that are left over are shared out."""
+    def _workers(self, most: int | None = None) -> list[Worker]:
+        """Each has one core, or one GPU, and a share of the memory.
+
+        By default the cores that are left over are shared out.
+        """
         devices = range(len(self.kernel.devices) if self.kernel else 0)
         gpus = indices(self.gpus) or [str(each) for each in devices] or [self.gpus]
-        count = min(len(self.jobs), self.workers or len(devices) or cores())
-        share = {"REPRO_NB_WORKERS": str(1 if self.workers else max(1, cores() // count))}
+        wanted = min(len(self.jobs), most or self.workers or len(devices) or cores())
+        memory = memory_for(self.kernel)
+        count = min(wanted, kernels_that_fit(memory, LEAST_SHARE if self.workers else USUAL_SHARE))
+        if count < wanted and not self.scheduler:
+            self.notes.append(f"The machine's memory allows {count} of {wanted} jobs at once.")
+        share = {"REPRO_NB_WORKERS": str(1 if self.workers or most else max(1, cores() // count))}
+        share |= memory_share(memory, count)
         return [Worker({**self.variables, **share}, gpus[n % len(gpus)]) for n in range(count)]
+
+    def _ran_out_of_memory(self, number: int) -> bool:
+        if self.interrupted or self.rows[number].error:
+            return False
+        folder = Folder(self._places[number])
+        lasts = [last for each in (folder, *folder.companions()) for last in each.attempts[-1:]]
+        return any(each.execution.outcome == "out_of_memory" for each in lasts)
 
     def _each(
         self, step: Callable[[int, Slot], None], numbers: Sequence[int], slots: list[Slot]
@@ -129,7 +157,7 @@ class Batch:
 
     def _load(self, number: int, worker: Worker) -> None:
         job, place = self.jobs[number], self._places[number]
-        if not Folder.exists(place):
+        if Path(job.paper).is_absolute() or not Folder.exists(place):  # a file may have changed
             worker.load(job.paper, place, job.model_dump(exclude={"paper"}, exclude_defaults=True))
         self._read(number, place)
         self._say(number, "Planned.", transient=True)
@@ -146,7 +174,7 @@ class Batch:
             with self._lock:
                 self._done += 1
             row = self._read(number, place)
-        gap = "" if row.mean is None else f", gap {row.gap_percent:.2f}%"
+        gap = "" if row.gap_percent is None else f", gap {row.gap_percent:.2f}%"
         self._say(number, f"{outcome(row)}{gap}")
 
     def _read(self, number: int, place: Path) -> Row:
@@ -182,4 +210,4 @@ def _shown(job: Job) -> str:
 
 def _settled(row: Row) -> bool:
     """Running it again would change nothing. A failure may have been the machine's."""
-    return row.stop_reason in _SETTLED and row.verdict not in (None, "failed")
+    return row.stop_reason in _SETTLED and row.verdict not in (None, "failed", "unfinished")

@@ -75,8 +75,6 @@ def name_of(row: Row) -> str:
 def outcome(row: Row) -> str:
     if row.error:
         return "error"
-    if row.stop_reason == "interrupted" and row.mean is None:
-        return "interrupted"
     return row.verdict or "not_run"
 
 

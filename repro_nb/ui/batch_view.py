@@ -13,23 +13,16 @@ def sections(summary: Summary) -> list[Section]:
             " ".join([row.claim, *row.options]),
             number(row.reported),
             "–" if row.std is None else f"{number(row.mean)} ± {row.std:.2g} ({row.seeds})",
-            "–" if row.mean is None else f"{row.gap_percent:.2f}%",
+            "–" if row.gap_percent is None else f"{row.gap_percent:.2f}%",
             ", ".join([outcome(row), *row.marks]),
             row.test_looks,
             f"{row.minutes:.1f}",
         ]
         for row in summary.rows
     ]
-    figures, unmarked = summary.figures, summary.figures.mean_gap_unmarked
+    figures = summary.figures
     lines = [
-        f"Mean gap, averaged per paper: {figures.mean_gap:.2f}%"
-        + (
-            f" ({unmarked:.2f}% without marked rows)"
-            if unmarked not in (None, figures.mean_gap)
-            else ""
-        )
-        + f". Median claim: {figures.median_gap:.2f}%."
-        + " A claim without a result counts as 100%." * any(r.mean is None for r in summary.rows),
+        figures.gaps_in_words,
         ", ".join(f"{count} {name}" for name, count in figures.verdicts.items()) + ".",
         f"Minutes of execution: {figures.minutes:g}. Looks at test sets: {figures.test_looks}.",
     ]

@@ -79,7 +79,7 @@ def test_a_bad_list_gets_one_message(listed, text, words):
         listed(text)
 
 
-def test_figures_average_per_paper_and_count_a_missing_result_as_100(tmp_path):
+def test_the_suites_figures_average_per_paper_and_count_a_missing_result_as_100(tmp_path):
     rows = [Row(paper="a", gap_percent=gap, verdict="reproduced") for gap in (1, 2, 3)]
     rows += [Row(paper="b", gap_percent=0, verdict="reproduced", marks=["saturated"])]
     rows += [Row(paper="=cmd()<script>", error="Broken.")]
@@ -89,8 +89,3 @@ def test_figures_average_per_paper_and_count_a_missing_result_as_100(tmp_path):
     write(Summary(folder=str(tmp_path), rows=rows, figures=figures))
     assert "\n'=cmd()" in (tmp_path / "summary.csv").read_text("utf-8")
     assert "<script>" not in (tmp_path / "summary.html").read_text("utf-8")
-
-
-def test_a_stopped_job_is_not_counted_as_failed():
-    rows = [Row(paper="a", verdict="failed", stop_reason="interrupted"), Row(paper="b")]
-    assert figures_of(rows).verdicts == {"interrupted": 1, "not_run": 1}
