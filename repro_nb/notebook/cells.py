@@ -1,5 +1,7 @@
 """Reading cells from files in the percent format."""
 
+import copy
+import functools
 import hashlib
 import itertools
 from collections.abc import Callable, Container, Iterable, Iterator
@@ -37,6 +39,11 @@ def make_cell(kind: str, name: str, source: str, labels: list[str] | None = None
 
 
 def parse(text: str) -> list[NotebookNode]:
+    return copy.deepcopy(_parsed(text))
+
+
+@functools.lru_cache(maxsize=256)
+def _parsed(text: str) -> list[NotebookNode]:
     return list(jupytext.reads(text, fmt="py:percent").cells)
 
 

@@ -21,7 +21,9 @@ def publish(folder: Folder) -> Report:
     for attempt in [now.look] if now.look else folder.attempts[-1:]:
         show_outputs(notebook, folder.executed(attempt))
     facts = {"report": current, "plan": folder.plan, "paper": folder.manifest.paper}
-    show_report(notebook, {name: text.render(name, **facts) for name in report_cells.UNDER})
+    texts = {name: text.render(name, **facts) for name in report_cells.UNDER}
+    protocols = [text.escape(each.summary) for each in folder.manifest.calibrations.values()]
+    _show_report(notebook, texts, protocols)
     for name, (label, earlier) in credit.slot_labels(now).items():
         _write(notebook, name, label, earlier)
     if now.look:
@@ -30,13 +32,13 @@ def publish(folder: Folder) -> Report:
     return current
 
 
-def show_report(notebook: LiveNotebook, texts: dict[str, str]) -> None:
+def _show_report(notebook: LiveNotebook, texts: dict[str, str], earlier: list[str]) -> None:
     """Of each text, the first line is a heading, and the rest is what the run found."""
     report_cells.lay_out(notebook.node)
     rerunning = text.render("rerunning", requirements=notebook.record["requirements"])
     for name, whole in texts.items():
         heading, _, findings = whole.partition("\n")
-        _write(notebook, name, heading, whole)
+        _write(notebook, name, heading, "\n".join([whole, *earlier]))
         if (cell := notebook.cell(report_cells.UNDER[name])) is not None:
             report_cells.show(cell, findings.strip())
     _write(notebook, report_cells.RERUNNING, rerunning, rerunning)

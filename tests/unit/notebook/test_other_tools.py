@@ -13,6 +13,7 @@ from IPython.utils.capture import capture_output
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from support_authors import DATA, EVALUATION, METHOD, put, study
 from support_runs import ROOT, editing, replace, shown, source
+from traitlets.config import Config
 
 import repro_nb
 from repro_nb import ReproError
@@ -230,7 +231,7 @@ def test_no_attempt_holds_the_verdict(stored):
 
 
 def test_a_rerun_opens_with_its_own_number_and_no_verdict():
-    shell = InteractiveShell.instance()
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     try:
         with capture_output() as captured:
             shell.run_cell(report_cells.shipped()["outcome"].source)
