@@ -5,7 +5,7 @@ import re
 from repro_nb.knowledge.names import plain, split_label
 from repro_nb.records.paper import Claim
 
-_FILLER = {"network", "networks", "neural", "model", "algorithm", "classifier", "of", "for", "the"}
+_FILLER = {"network", "networks", "neural", "model", "algorithm", "classifier", "for", "the"}
 
 
 def is_namesake(label: str, names: list[str], described: str, claims: list[Claim]) -> bool:
@@ -35,4 +35,4 @@ def _agreement(spelling: str, names: list[str], described: str) -> float:
 
 
 def _stems(name: str) -> list[str]:
-    return [word[:4] for word in re.findall("[a-z]+", name.lower()) if word not in _FILLER]
+    return [word[:4] for word in re.findall("[a-z]{3,}", name.lower()) if word not in _FILLER]
