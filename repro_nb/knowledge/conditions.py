@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from repro_nb.knowledge.captions import Said, how_said, parts_of
 from repro_nb.knowledge.names import split_label
 from repro_nb.knowledge.store import Row
 from repro_nb.records.errors import ReproError
@@ -19,9 +20,16 @@ class Conditions:
     unknown: list[str] = field(default_factory=list)
 
 
-def context_of(paper: Paper, claim: Claim) -> TableContext:
+class Surroundings(TableContext):
+    other_rows: list[tuple[str, str]] = []
+    """The qualifiers that other numbers of the table have, and the claim has not."""
+
+
+def context_of(paper: Paper, claim: Claim) -> Surroundings:
     found = (table for table in paper.tables if table.label == claim.table)
-    return next(found, TableContext(label=claim.table))
+    table = next(found, TableContext(label=claim.table))
+    beside = {x for each in paper.claims if each.table == claim.table for x in qualifiers_of(each)}
+    return Surroundings(**dict(table), other_rows=sorted(beside - {*qualifiers_of(claim)}))
 
 
 def qualifiers_of(claim: Claim) -> list[tuple[str, str]]:
@@ -71,17 +79,24 @@ def _number(text: str) -> Value:
 
 
 def read_caption(
-    table: TableContext, conditions: Conditions, known: list[Row], experiments: list[str]
+    table: Surroundings, conditions: Conditions, known: list[Row], experiments: list[str]
 ) -> list[str]:
     """Add what the caption settles to `conditions`, and return what it leaves in doubt."""
     where, doubts = table.label or "the table", []
     cues: dict[str, list[Value]] = {}
     headed: list[Value] = []
+    title, *rest = parts_of(table.caption)
+    in_rows = [_qualifier(key, text.strip(), known) or {} for key, text in table.other_rows]
     for row in known:
         if row["name"] in (None, *conditions.values) or "\\" in str(row["value"]):
             continue
-        if _find(row["pattern"], table.caption):
+        said = {how_said(row["pattern"], each, title=each is title) for each in (title, *rest)}
+        if any(each.get(row["name"]) == row["value"] for each in in_rows):
+            continue  # the rows that it holds for say so themselves
+        if Said.OF_ALL in said:
             cues.setdefault(row["name"], []).append(row["value"])
+        elif Said.PERHAPS in said:
+            doubts.append(f"The caption of {where} may or may not set {row['name']} for this row.")
         elif row["name"] == "supervision" and _find(row["pattern"], table.section):
             headed.append(row["value"])
     if len(headed) == 1:
@@ -94,7 +109,9 @@ def read_caption(
     # A heading such as "Main results and ablation" covers other tables too.
     heading = "" if _find("main", table.section) else table.section
     for pattern in experiments:
-        if word := _find(pattern, f"{table.caption} | {heading}"):
+        elsewhere = any(_find(pattern, text) for _, text in table.other_rows)
+        own = [x for x in rest if not elsewhere and how_said(pattern, x) is not Said.NOT]
+        if word := _find(pattern, " | ".join([title, *own, heading])):
             doubts.append(f"The words around {where} suggest another experiment ({word.lower()}).")
     return doubts
 

@@ -7,6 +7,7 @@ from repro_nb.knowledge.conditions import context_of, qualifiers_of
 from repro_nb.knowledge.names import plain, split_label
 from repro_nb.records.paper import Claim, Paper, Setting
 from repro_nb.records.protocol import PER_TABLE, REGIMES, SPLIT_NAMES, UNCLEAR, lies_in
+from repro_nb.records.scopes import ASIDE
 
 Ranked = list[tuple[int, Setting]]
 """Settings, each with how narrowly it fits the claim. The narrowest come first."""
@@ -49,6 +50,8 @@ def applying(paper: Paper, claim: Claim, datasets: set[str], methods: set[str]) 
     scope = _Scope(paper, claim, datasets, methods)
     ranked = []
     for setting in (*paper.settings, *paper.vague):
+        if ASIDE in setting.applies_to:
+            continue
         rank = scope.protocol(setting) if setting.name in PER_TABLE else scope.other(setting)
         if rank == Fit.PERHAPS:
             if setting.name in ("component", "validation_size", "test_size"):
@@ -85,6 +88,9 @@ class _Scope:
             return None
         section = self.table.section
         here = {plain(self.claim.table), plain(section), plain(section.partition(" ")[2])} - {""}
+        here |= {
+            plain(x) for x in setting.applies_to if x == setting.section and lies_in(section, x)
+        }
         others = self.methods | here | self.qualifiers | ({"baselines"} if self.baseline else set())
         phrases = [x for x in setting.applies_to if x != setting.section and plain(x) not in others]
         groups = {plain(each) for each in phrases if self._names_group(each)}

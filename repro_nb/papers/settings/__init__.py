@@ -8,11 +8,12 @@ from repro_nb.papers.references import read_references
 from repro_nb.papers.settings.candidates import Candidate, choose
 from repro_nb.papers.settings.names import Names
 from repro_nb.papers.settings.passages import read_passages
-from repro_nb.papers.settings.placement import anchor_floats, assign
+from repro_nb.papers.settings.placement import anchor_floats, assign, confine_later_experiments
 from repro_nb.papers.settings.prose import read_prose
 from repro_nb.papers.settings.protocols import read_protocols
 from repro_nb.papers.settings.scopes import Scopes
 from repro_nb.papers.settings.sections import Role, section_roles
+from repro_nb.papers.settings.stages import tell_stages_apart
 from repro_nb.papers.settings.tables import lists_settings, read_table
 from repro_nb.records.paper import Claim, Setting, Statistic
 from repro_nb.records.protocol import PER_TABLE
@@ -31,11 +32,13 @@ def read_settings(
     passages = read_passages(document, names, roles, main_table)
     read_protocols(passages, document)
     candidates = read_prose(passages, names)
+    tell_stages_apart(candidates, names)
     with_results = {claim.table for claim in claims}
     for table in document.tables:
         if is_settings_table(table) or (table.label not in with_results and lists_settings(table)):
             candidates += read_table(table, Scopes(names, []), roles.get(table.section, Role.BODY))
     _count_full_batches_as_epochs(document, candidates)
+    confine_later_experiments(candidates, document, claims, roles)
     settings, notes = choose([each for each in candidates if each.setting.name not in PER_TABLE])
     protocol = [each for each in candidates if each.setting.name in PER_TABLE]
     return settings + assign(protocol, document, claims), notes

@@ -5,10 +5,23 @@ import re
 from repro_nb.papers.settings.names import Names
 from repro_nb.papers.settings.scopes import BASELINES, Phrase, Scope
 from repro_nb.papers.settings.statements import Statement
+from repro_nb.records.protocol import SPLIT_NAMES
 
 _ADJOINING = re.compile(r"(?:[ -](?!and\b)[a-z-]+){0,2} \(?")
 _BEFORE_SUBJECT = re.compile(
     r"(?:^\W*(?:The )?|\b[Ww]e (?:\w+ )?(?:train|tune|run|implement|evaluate)\w* (?:the |an? )?)$"
+)
+_PROPER = (
+    r"\b(?!(?:The|All|Each|Every|It|They|We|Our|Th\w+se|This|Both|Data\w*|\w+[^\Wa]s)\b)[A-Z][\w-]*"
+)
+_THE_REST = r"\b(?:[Aa]ll )?(?:[Tt]he |[Aa]ll )(?:others?|rest|remaining)\b"
+_DATA = r"(?: (?:\w+ )?(?:data ?sets?|series|graphs?|benchmarks?|data|ones|family))?"
+_NAMED = rf"({_THE_REST}|{_PROPER}(?:(?:, |,? and ){_PROPER})*){_DATA}"
+_DIVIDED = re.compile(
+    rf"\b(?:split|divide|cut|partition)\w* (?:the |both |each )?{_NAMED}"
+    rf"|{_NAMED} (?:is|are|was|were) (?:\w+ly )?(?:split|divided|cut|partitioned)\b"
+    rf"|{_NAMED} (?:uses?|gets?|follows?) (?:an? |the )?(?:\w+ of )?$"
+    rf"|(?<=\d),? and (?:the )??{_NAMED} (?:by |into |as )?$"
 )
 
 
@@ -39,12 +52,24 @@ def scope_of(
     if leading:
         return leading[-1].scope
 
+    divided = _divided(text[: statement.start]) if statement.name in SPLIT_NAMES else None
+    if divided is not None:
+        return divided
     claimed = {_attached(other, text, phrases) for other in statements if other.contrasted}
     loose = [p for p in visible if p not in claimed and _reaches(p, statement, text, names)]
     earlier = [phrase for phrase in loose if phrase.start < statement.start]
     if earlier or (loose and not statement.contrasted):
         return (earlier[-1] if earlier else loose[0]).scope
     return _subject(text[: statement.start], names)
+
+
+def _divided(before: str) -> Scope | None:
+    """The datasets of "we split X and Y", or of "X is split", in the clause that ends here."""
+    found = list(_DIVIDED.finditer(before))
+    if not found or re.search(r";|\b(?:while|whereas)\b", before[found[-1].end() :]):
+        return None
+    named = next(filter(None, found[-1].groups()))
+    return () if re.match(_THE_REST, named) else tuple(re.findall(_PROPER, named))
 
 
 def _attached(statement: Statement, text: str, phrases: list[Phrase]) -> Phrase | None:

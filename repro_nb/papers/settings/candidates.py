@@ -22,6 +22,8 @@ class Candidate:
     """Its scope is only a loose phrase in an earlier sentence, such as "for the first setting"."""
     passage: Passage | None = None
     """None for a cell of a table."""
+    aside: bool = False
+    """Its sentence is about another experiment than the paragraph's."""
 
 
 def choose(candidates: list[Candidate]) -> tuple[list[Setting], list[str]]:

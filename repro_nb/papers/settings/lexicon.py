@@ -30,6 +30,7 @@ class Quantity:
     weak: bool
     decimals: int
     complement: bool
+    optional: bool
 
     def value(self, printed: str) -> int | float | None:
         """The number, if this setting can have it."""
@@ -84,6 +85,7 @@ def quantities() -> list[Quantity]:
             entry.get("weak", False),
             entry.get("decimals", 12),
             "complement_of" in entry,
+            entry.get("optional", False),
         )
         for name, entry in _entries()["numbers"].items()
     ]

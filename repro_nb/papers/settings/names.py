@@ -52,6 +52,16 @@ class Names:
                 self._known[name_key(spelling)] = (short[1] if short else name, kind)
                 self._spellings.add(spelling)
 
+    def is_own(self, text: str) -> bool:
+        return any(name.kind == "own" for name in self.within(text))
+
+    def other_than(self, text: str) -> tuple[str, ...]:
+        """The rest of the datasets, or of the methods, if the text names some of either."""
+        named = self.within(text)
+        kinds = {name.kind == "dataset" for name in named}
+        rest = (name for name, kind in self._known.values() if (kind == "dataset") in kinds)
+        return tuple(x for x in dict.fromkeys(rest) if x not in {name.text for name in named})
+
     def within(self, text: str) -> list[Name]:
         """A name that could be an ordinary word does not count in lower case."""
         return [

@@ -22,7 +22,7 @@ NUMBER = (
 _CITATION = re.compile(
     r" ?\((?:[^()=]*[A-Za-z.],? (?:19|20)\d\d[a-z]?(?<![Ss]ize \d{4})|(?:19|20)\d\d[a-z]?)\)"
     r"| ?\[[^\[\]=]*[A-Za-z.],? (?:19|20)\d\d[a-z]?\]"
-    r"|(?<! of)(?<! in)(?<!from)(?<!over)(?<!among)(?<!range)(?<![∈=]) "
+    r"|(?<! of)(?<! in)(?<!^In)(?<!from)(?<!over)(?<!among)(?<!range)(?<![∈=]) "
     r"\[(?:\d{1,3}(?:[,-] ?\d{1,3})*|[A-Z][A-Za-z+]{1,4}\d\d[a-z]?|\?)\]"
 )
 _POWER = (
@@ -45,12 +45,14 @@ _RESPELLINGS = [
         (r" ([,.;)])(?!\d)", r"\1"),
     )
 ]
-_PLAIN = str.maketrans("−–‐‑’", "----'")
+_PLAIN = str.maketrans("−–‐‑’₂", "----'2")
+_LOWERED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
 
 
 def respell(sentence: str) -> str:
     """The sentence without citations and footnote marks, and with numbers like `5e-4`."""
     text = _CITATION.sub("", sentence.translate(_PLAIN))
+    text = re.sub("[⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda raised: "^" + raised[0].translate(_LOWERED), text)
     text = re.sub(r"(?<![\w.])2\^(\d\d?)\b", lambda power: str(2 ** int(power[1])), text)
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)

@@ -5,6 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from repro_nb.papers.document import Block, Document
+from repro_nb.papers.settings.absences import find_absences
+from repro_nb.papers.settings.asides import side_experiments
+from repro_nb.papers.settings.contrasts import adopts, take_apart
+from repro_nb.papers.settings.exceptions import clauses_of
 from repro_nb.papers.settings.lexicon import Quantity, quantities
 from repro_nb.papers.settings.names import Names
 from repro_nb.papers.settings.numbers import respell
@@ -28,8 +32,7 @@ _HYPOTHETICAL = re.compile(
     r"^(?:If|When|Suppose|For (?:example|instance)|Although|While)\b"
     r"(?!.*\bwe (?:\w+ )?(?:use|set|train|run))"
     r"|^Even (?:when|if|with)|^When .*, it\b"
-    r"|\b(?:can be trained|assumed that|(?:from|[Uu]nlike) (?:previous|prior) work)\b"
-    r"|\b(?i:speed|latency|throughput|memory|time)\b.{0,40}\b(?:measured|recorded)\b"
+    r"|\b(?:can be trained|assumed that)\b"
     r"|\b(?:could|would|might)\b|\b[Ww]e (?:also )?(?:tried|observe|note|see|notice)"
 )
 _DIVIDING = re.compile(
@@ -49,10 +52,16 @@ _TASK = re.compile(
 class Sentence:
     quote: str
     text: str
-    """Respelled for matching."""
+    """Respelled for matching, and without what it says of other people's work."""
     statements: list[Statement] = field(default_factory=list)
     hypothetical: bool = False
     """It tells what could be done, or what was seen, and so gives no split."""
+    theirs: str = ""
+    """What it says that other people do."""
+    only: Scope = ()
+    """The datasets or methods that are left when it excepts some."""
+    aside: bool = False
+    """It is about an experiment on the side."""
 
 
 @dataclass
@@ -70,7 +79,7 @@ def read_passages(
     document: Document, names: Names, roles: dict[str, Role], main_table: str
 ) -> list[Passage]:
     passages = [
-        _passage(block, roles[block.section], main_table)
+        _passage(block, roles[block.section], main_table, names)
         for block in document.blocks
         if block.kind not in ("heading", "equation") and roles[block.section] is not Role.IGNORED
     ]
@@ -83,16 +92,39 @@ def read_passages(
             usable = symbols if _DECLARING.search(sentence.text) else {}
             sentence.statements = [
                 *find_values(sentence.text, usable),
+                *find_absences(sentence.text),
                 *find_worded(sentence.text),
-                *find_variants(sentence.text),
+                *find_variants(_with_antecedent(sentence)),
             ]
     passages = [passage for passage in passages if passage.sentences]
     _assign_headings(passages, names, roles)
     return passages
 
 
-def _passage(block: Block, role: Role, main_table: str) -> Passage:
-    found = [Sentence(s, respell(s)) for s in sentences(block.text) if len(s) <= LONGEST_SENTENCE]
+def _with_antecedent(sentence: Sentence) -> str:
+    """The whole sentence, where "we keep it" cannot be read without the clause on others."""
+    refers = sentence.theirs and re.search(r"\b(?:it|them)\b", sentence.text)
+    return respell(sentence.quote) if refers else sentence.text
+
+
+def _sentences(block: Block, names: Names) -> list[Sentence]:
+    """A sentence that gives a rule and an exception counts as two."""
+    quotes = [each for each in sentences(block.text) if len(each) <= LONGEST_SENTENCE]
+    texts = [respell(each) for each in quotes]
+    found: list[Sentence] = []
+    for quote, text, aside in zip(quotes, texts, side_experiments(texts), strict=True):
+        last = found[-1] if found else Sentence("", "")
+        unanswered = "" if last.text else last.theirs
+        if unanswered and adopts(text):
+            last.text, last.theirs, unanswered = f"We use {last.theirs}", "", ""
+        ours, theirs = take_apart(text, quote, unanswered)
+        for clause in clauses_of(ours, last.text, names):
+            found.append(Sentence(quote, clause.text, theirs=theirs, only=clause.only, aside=aside))
+    return found
+
+
+def _passage(block: Block, role: Role, main_table: str, names: Names) -> Passage:
+    found = _sentences(block, names)
     if block.kind != "caption":
         return Passage(block, found, paragraph_role(block.text, role), block.section)
     label = _CAPTION.match(block.text)

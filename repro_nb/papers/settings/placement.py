@@ -8,14 +8,33 @@ from repro_nb.papers.document import Document
 from repro_nb.papers.settings.candidates import Candidate
 from repro_nb.papers.settings.passages import Passage
 from repro_nb.papers.settings.sections import Role
+from repro_nb.records.scopes import ASIDE
 from repro_nb.records.paper import Claim, Setting
-from repro_nb.records.protocol import FULL, RANDOM, REGIMES, SEMI, SPLIT_NAMES, lies_in
+from repro_nb.records.protocol import (
+    FULL,
+    PER_TABLE,
+    RANDOM,
+    REGIMES,
+    SEMI,
+    SPLIT_NAMES,
+    UNCLEAR,
+    lies_in,
+)
 
 _NUMBER = r"(?:[A-Z]?\d+|[IVX]+)\b"
 _TABLES = re.compile(rf"\b(?i:tables?|tabs?\.) ?({_NUMBER}(?:(?:,|,? and|,? &) {_NUMBER})*)")
 _FIGURE = re.compile(r"\bFig(?:ure|\.) ?\d+")
 _NO_SCOPE = re.compile(
     r"(?:(?:main|fair|each) )?(?:evaluation|comparisons?|experiments?|runs?|trials?)"
+)
+_GENERAL_TITLE = re.compile(
+    r"(?:\S*[\d.]\S* |[A-Z] )?(?:(?:our|the|main|proposed|numerical|empirical|experimental) )*"
+    r"(?:experiments?|results?|evaluation|method(?:s|ology)?|models?|approach|architectures?)\b",
+    re.I,
+)
+_THROUGHOUT = re.compile(
+    r"\bthroughout\b|\bby default|\bunless\b|\b(?:all|every) (?:\w+ ){0,2}(?:experiment|model|table)",
+    re.I,
 )
 _FARTHEST_FLOAT = 4
 """Sections between a table as typeset and the text that it belongs to."""
@@ -24,6 +43,10 @@ _FARTHEST_FLOAT = 4
 def mentioned(text: str) -> list[str]:
     lists = _TABLES.findall(text)
     return [f"Table {number}" for each in lists for number in re.findall(_NUMBER, each)]
+
+
+def family(name: str) -> str:
+    return "split" if name in SPLIT_NAMES else name
 
 
 def anchor_floats(document: Document) -> None:
@@ -41,15 +64,43 @@ def anchor_floats(document: Document) -> None:
                 table.section = nearest
 
 
+def confine_later_experiments(
+    candidates: list[Candidate], document: Document, claims: list[Claim], roles: dict[str, Role]
+) -> None:
+    """A section on a topic of its own, after the main results, tells how it alone was trained."""
+    layout = _Layout(document, claims)
+    if layout.main is None:
+        return
+    label = layout.main.label
+    showing = {block.section for block in document.blocks if label in mentioned(block.text)}
+    showing = {x for x in (*showing, layout.main.section) if roles.get(x, Role.SIDE) < Role.SIDE}
+    last = max(map(layout.order.index, showing), default=len(layout.order))
+    later = {
+        section
+        for section in layout.order[last + 1 :]
+        if not _GENERAL_TITLE.match(section) and not any(lies_in(section, x) for x in showing)
+    }
+    for each in candidates:
+        setting = each.setting
+        in_body = each.passage and each.passage.role is Role.BODY and setting.section in later
+        general = not setting.applies_to and not _THROUGHOUT.search(setting.quote)
+        trains = setting.name not in (*PER_TABLE, "baseline_results")
+        if in_body and general and trains and each.place == setting.section:
+            setting.applies_to = [setting.section]
+
+
 def assign(candidates: list[Candidate], document: Document, claims: list[Claim]) -> list[Setting]:
     """Every distinct statement, confined to its tables or section unless it is the paper's rule."""
     layout = _Layout(document, claims)
     families = defaultdict(list)
     for each in candidates:
-        families["split" if each.setting.name in SPLIT_NAMES else each.setting.name].append(each)
+        families[family(each.setting.name)].append(each)
     settings: dict[tuple[object, ...], Setting] = {}
-    for family, members in families.items():
-        for setting in layout.place(members, by_regime=family == "split"):
+    for name, members in families.items():
+        asides = [each for each in members if layout.is_beside_main(each)]
+        members = [each for each in members if not layout.is_beside_main(each)]
+        placed = layout.place(members, by_regime=name == "split")
+        for setting in (*placed, *map(layout.place_aside, asides)):
             key = (setting.name, setting.value, *setting.applies_to)
             settings.setdefault(key, setting)
     return list(settings.values())
@@ -88,6 +139,28 @@ class _Layout:
                 settings.append(setting.model_copy(update={"applies_to": [*scope, *where]}))
         return settings
 
+    def is_beside_main(self, candidate: Candidate) -> bool:
+        """Whether it is of a side experiment that is told where the main one is."""
+        passage = candidate.passage
+        if not (candidate.aside and passage) or self._among_results(candidate.setting.quote):
+            return False
+        return passage.role is Role.SETUP or self._covers_main([passage.block.section])
+
+    def place_aside(self, candidate: Candidate) -> Setting:
+        """It is not the main table's protocol, but may be that of any other."""
+        assert candidate.passage
+        setting, section = candidate.setting, candidate.setting.section
+        others = [each for each in self.results.values() if each is not self.main]
+        near = [each.label for each in others if lies_in(each.section, section)]
+        named = [x for x in mentioned(candidate.passage.block.text) if x in self.results]
+        named = [x for x in named if self.results[x] is not self.main]
+        if len(named) == 1:
+            return setting.model_copy(update={"applies_to": [*setting.applies_to, *named]})
+        if tables := named or near or [each.label for each in others]:
+            doubt = {"name": family(setting.name), "value": UNCLEAR, "applies_to": tables}
+            return setting.model_copy(update=doubt)
+        return setting.model_copy(update={"applies_to": [ASIDE]})
+
     def _places(self, candidate: Candidate, firm: list[Candidate]) -> list[str]:
         """Tables, or one section or figure. None for a statement about the whole paper."""
         passage, quote = candidate.passage, candidate.setting.quote
@@ -103,7 +176,7 @@ class _Layout:
         if tables := self._among_results(quote) or (beside and self._nearby(candidate, beside)):
             return tables
         has_tables = any(lies_in(table.section, section) for table in self.results.values())
-        if passage.role is Role.SIDE:
+        if passage.role is Role.SIDE or candidate.aside:
             return [section or "the opening"]
         if passage.role is not Role.BODY:
             return [section] if has_tables and self._follows_main(section) else []

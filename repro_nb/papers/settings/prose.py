@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from repro_nb.papers.settings.asides import is_remark
 from repro_nb.papers.settings.attachment import scope_of
 from repro_nb.papers.settings.candidates import Candidate
 from repro_nb.papers.settings.names import Names
 from repro_nb.papers.settings.passages import Passage, Sentence
+from repro_nb.papers.settings.placement import family, mentioned
 from repro_nb.papers.settings.scopes import BASELINES, Scope, Scopes
 from repro_nb.papers.settings.sections import Role
 from repro_nb.papers.settings.statements import Statement
 from repro_nb.records.paper import Setting
 from repro_nb.records.protocol import PER_TABLE
+from repro_nb.records.scopes import ASIDE
 
 _LONGEST_ITEM = 12
 """Words."""
@@ -19,14 +22,19 @@ _LONGEST_ITEM = 12
 _DOING = re.compile(
     r"\b(?:we|our)\b|\b(?:is|are|was|were) (?:\w+ )?(?:set|used|run|trained|optimi[sz]ed|applied"
     r"|done|initiali[sz]ed|fixed|\w*split|repeated|averaged|reported|employed|adopted|performed"
-    r"|stopped|\w*normali[sz]ed|decayed|divided|reduced|limited)\b|\bby default"
+    r"|stopped|\w*normali[sz]ed|decayed|divided|reduced|limited|tuned|fine-?tuned|pre-?trained)\b|\bby default"
     r"|\b(?:trained|optimi[sz]ed) (?:\w+ )?(?:with|using|for|by)\b"
     r"|\b(?:optimi[sz]er|models?|training) (?:is|uses|runs)\b"
+    r"|\btraining (?:lasts|lasted|takes|continues|proceeds|goes on|stops|ends|halts|ran)\b"
     r"|\b(?:all|each) \w+ (?:have|use|see|receive|take)s?\b",
     re.I,
 )
 _OBSERVED = re.compile(
     r"\b(?:outperform|achiev|reach|converg|show|observ|plot|visuali|compare|takes)", re.I
+)
+_FOR_TABLES = re.compile(
+    r"^(?:Only )?(?:[Ff]or|[Ii]n) Tables? \w+(?:(?:,| and) \d+)*(?= alone| only|,? we\b|,? the\b)"
+    r"|\b(?:for|in) Tables? \w+ (?:alone|only)\b"
 )
 _EVERYWHERE = re.compile(
     r"\b(?:all|both|every) (?:of )?(?:the |our )?(?:\w+ )?"
@@ -37,13 +45,19 @@ _EVERYWHERE = re.compile(
 
 def read_prose(passages: list[Passage], names: Names) -> list[Candidate]:
     scopes = Scopes(names, [s.text for passage in passages for s in passage.sentences])
-    return [candidate for passage in passages for candidate in _candidates(passage, scopes)]
+    firm = [each for passage in passages if passage.role < Role.SIDE for each in passage.sentences]
+    firm = [each for each in firm if each.statements and not each.aside]
+    declared = {
+        family(s.name) for each in firm if not is_remark(each.text) for s in each.statements
+    }
+    return [each for passage in passages for each in _candidates(passage, scopes, declared)]
 
 
-def _candidates(passage: Passage, scopes: Scopes) -> Iterator[Candidate]:
+def _candidates(passage: Passage, scopes: Scopes, declared: set[str]) -> Iterator[Candidate]:
     """A scope that opens a sentence holds for the rest of the paragraph, until another does.
 
     In a list of short sentences, "For A, … For B, …", the last holds for its own sentence alone.
+    A remark on an outcome gives a protocol only if that is not `declared` in any other way.
     """
     role, names, standing = passage.role, scopes.names, passage.heading
     # How many settings the paragraph states: the more, the likelier that it is the recipe.
@@ -58,15 +72,18 @@ def _candidates(passage: Passage, scopes: Scopes) -> Iterator[Candidate]:
         if opening := next((phrase for phrase in phrases if phrase.lasts), None):
             standing = opening.scope or (standing if everywhere else passage.heading)
         listed = bool(opening) and follows_one and len(text.split()) <= _LONGEST_ITEM
+        remark = bool(sentence.statements) and is_remark(text)
         for statement in sentence.statements:
             if not statement.named and _is_passing(statement, sentence, role, density):
+                continue
+            if remark and statement.name not in PER_TABLE:
                 continue
             scope = scope_of(statement, text, phrases, sentence.statements, names)
             if scope is None and statement.position:
                 continue
-            own = standing if scope is None else scope
+            own = (standing if scope is None else scope) or sentence.only
             if statement.name not in PER_TABLE:
-                own = _confined(own, passage, text, names)
+                own = _confined(own, passage, sentence, names)
             setting = Setting(
                 name=statement.name,
                 value=statement.value,
@@ -77,16 +94,22 @@ def _candidates(passage: Passage, scopes: Scopes) -> Iterator[Candidate]:
             )
             yield Candidate(
                 setting,
-                rank=role + _doubt(statement, text, density),
+                rank=(Role.SIDE if sentence.aside else role) + _doubt(statement, text, density),
                 place=passage.place,
                 named=statement.named,
                 inherited=scope is None and role is Role.SETUP and _is_loose(standing, names),
                 passage=passage,
+                aside=sentence.aside or (remark and family(statement.name) in declared),
             )
 
 
-def _confined(scope: Scope, passage: Passage, text: str, names: Names) -> Scope:
+def _confined(scope: Scope, passage: Passage, sentence: Sentence, names: Names) -> Scope:
     """What a side experiment or the baselines are said to use holds for them alone."""
+    text = sentence.text
+    if tables := _FOR_TABLES.search(text):
+        return (*scope, *mentioned(tables[0]))
+    if sentence.aside and passage.role is not Role.SIDE:
+        return tuple(mentioned(text)) or (ASIDE,)
     if passage.role is Role.SIDE:
         return (passage.place or "the opening",)
     if passage.role is Role.BASELINES and not _covers_own(text, names):

@@ -6,10 +6,13 @@ from dataclasses import replace
 from repro_nb.papers.document import Document
 from repro_nb.papers.settings.lexicon import public_sources, wordings
 from repro_nb.papers.settings.passages import Passage, Sentence
+from repro_nb.papers.settings.placement import family
 from repro_nb.papers.settings.sections import Role
 from repro_nb.papers.settings.splits import Sizes, find_sizes, statements_of
 from repro_nb.papers.settings.statements import Statement
-from repro_nb.records.protocol import BORROWED, SEARCHED, SPLIT_NAMES
+from repro_nb.papers.settings.values import find_values
+from repro_nb.papers.settings.worded import find_worded
+from repro_nb.records.protocol import BORROWED, SEARCHED, SPLIT_NAMES, UNCLEAR
 
 _DRAWN = re.compile(r"random(?:ly)? (?:\w+ )?(?:select|sampl|cho|draw|pick)|at random", re.I)
 _MANY_SPLITS = re.compile(r"(?:\d+|five|ten|twenty) (?:[\w/-]+ ){0,4}splits\b")
@@ -24,6 +27,7 @@ def read_protocols(passages: list[Passage], document: Document) -> None:
             if forecasts and statement.name == "context_length":
                 statement.name = "lookback"
         _read_protocol(passage, document)
+    _doubt_what_others_do(passages)
     # "We follow the set-up of …" hints at another split only where nothing else tells of one.
     firm = [each for passage in passages if passage.role < Role.SIDE for each in passage.sentences]
     told = [s for each in firm for s in each.statements if s.name in SPLIT_NAMES]
@@ -31,6 +35,17 @@ def read_protocols(passages: list[Passage], document: Document) -> None:
     for each in (sentence for passage in passages for sentence in passage.sentences):
         if superfluous or len(each.statements) > 1:
             each.statements = [s for s in each.statements if not (s.name == "split" and s.weak)]
+
+
+def _doubt_what_others_do(passages: list[Passage]) -> None:
+    """A set-up that tells of others' protocol and never of its own may or may not follow them."""
+    firm = [each for passage in passages if passage.role < Role.SIDE for each in passage.sentences]
+    own = {family(each.name) for sentence in firm for each in sentence.statements if not each.weak}
+    for sentence in (each for each in firm if each.theirs):
+        told = [*find_values(sentence.theirs, {}), *find_worded(sentence.theirs)]
+        told += [each for sizes in find_sizes(sentence.theirs) for each in statements_of(sizes)]
+        for name in sorted({family(each.name) for each in told} & {"split", "lookback"} - own):
+            sentence.statements.append(Statement(name, UNCLEAR, 0, 0))
 
 
 def _read_protocol(passage: Passage, document: Document) -> None:

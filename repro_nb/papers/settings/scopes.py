@@ -45,6 +45,7 @@ _NO_SCOPE = re.compile(
     r"|[GCT]PUs?|NVIDIA|Nvidia|Py[Tt]orch|Tensor[Ff]low|Python)\b"
     r"|^an? (?!\w*[A-Z])|^[\d.]+[kKM]? |\bfirst (?:\S+ )?layer\b|steps$|epochs$"
     r"|^(?:this|that|these|such) (?:task|data ?set|setting|experiment)s?$|hyper-?param"
+    r"|\b(?:preliminary|pilot) "
 )
 _WORD = r"(?=[\w+^-]*[A-Z])[^\W_][\w+.^-]*[\w+]"
 _PROPER = re.compile(rf"(?<![\w-]){_WORD}(?: (?:{_WORD}|\d\w*))*")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from repro_nb.papers.settings.numbers import NUMBER, parse_number
+from repro_nb.papers.settings.scores import is_score
 from repro_nb.papers.settings.statements import Statement
 from repro_nb.records.protocol import SEVERAL, UNCLEAR, UNSTATED
 
@@ -14,7 +15,7 @@ _MOST_PER_CLASS = 200
 """After "for each class", a greater count is taken to be for all classes together."""
 
 _PART = re.compile(
-    r"\b(?:(?P<train>train(?:ing|ed)?)"
+    r"\b(?:(?P<train>(?<!pre-)(?<!self-)(?<!co-)train(?:ing|ed)?(?! from scratch))"
     r"|(?P<validation>validat(?:e|ion|ing)|val|valid|dev(?:elopment)?"
     r"|(?:(?<=nodes for )|(?<=used for ))(?:early stopping|model selection))"
     r"|(?P<test>test(?:ing|ed)?|evaluated?(?= on)|(?<=\d for )evaluation|(?<=s for )evaluation))\b"
@@ -22,7 +23,7 @@ _PART = re.compile(
     re.I,
 )
 _PART_LIST = re.compile(r"(?: (?:set|data|nodes)s?)?(?: ?[/:,-] ?|,? and |,? & )(?:(?:a|the) )?")
-_SPLITTING = re.compile(r"split|partition|divid", re.I)
+_SPLITTING = re.compile(r"split|partition|divid|\bcut\b", re.I)
 _NO_DRAW = re.compile(
     r"positive|negative|imbalanc|\bclass ratio|\brang(?:e|ing)"  # a ratio of something else
     r"|canonical|official|\bpublic\b|pre-?defined|provided|original",  # the size of a given split
@@ -200,6 +201,8 @@ def _respectively(text: str, names: list[re.Match[str]]) -> list[Sizes]:
     shares = re.search(r"(?<![\w.])([\d.]+%) and ([\d.]+%).*\brespectively", text)
     if not (runs and shares and text.count("%") == 2):
         return []
+    if is_score(text[: shares.start()], text[shares.end(2) :]):
+        return []
     return [Sizes(shares.start(), shares.end(2), dict(zip(runs[0], shares.groups(), strict=True)))]
 
 
@@ -213,6 +216,8 @@ def _amounts(text: str) -> Iterator[tuple[re.Match[str], str]]:
             if not re.match(r"(?: \w+)? \(?\d", after):
                 yield match, "rest"
         elif match[0].endswith("%"):
+            if is_score(before, after):
+                continue
             nested = re.match(r" of (?:the )?(?:rest|remain|train|which)", after)
             yield match, UNCLEAR if nested else match[0]
         elif (count := parse_number(match[0])).is_integer() and (each or match[0][0].isdigit()):

@@ -18,7 +18,7 @@ _FILLER = (
     r"|empirically|respectively|an?|the|constant|values?|which|that|it|of|to|as|at|with|from|rate"
     r"|remains?|stays?|"
     r"simply|here|just|only|factor|coefficient|parameter|strength|weight|probability|ratio|size"
-    r"|[=:])"
+    r"|i\.e\.|namely|viz\.|specifically|precisely|exactly|[=:]|-|—)"
 )
 _ASIDE = (
     r"(?: (?:of|for|in|on|during|at|between|across|and(?=[^.;\d]* (?:all|both) )"
@@ -28,7 +28,7 @@ _ASIDE = (
 )
 _LINK = re.compile(
     rf"(?: \([^()\d]{{1,20}}\)|,? {SYMBOL},?(?= )|(?-i: [A-Z]{{2,3}}(?= )))?{_ASIDE}??:?"
-    rf"(?P<fillers>(?:,? \(?{_FILLER}(?=,? )){{0,6}}),?(?: {SYMBOL}(?= \())? "
+    rf"(?P<fillers>(?:,? \(?{_FILLER}:?(?=,? )){{0,6}}),?(?: {SYMBOL}(?= \())? "
     rf"\(?(?:{SYMBOL} = |\w{{2,8}} = )?(?P<n>{NUMBER})",
     re.I,
 )
@@ -51,7 +51,7 @@ _FOR_TWO_NAMES = re.compile(r" for [A-Z][\w-]* and [A-Z]")
 _NEXT_SETTING = re.compile(r"[ -](?!(?:for|on|in|respectively|and|or|to|with|when|as)\b)[\w(]")
 _ALTERNATIVE = re.compile(
     r"(?:[ -][\w-]+){0,2}? \(?(?:for|on|in|when|with|at) [^;=]{2,90}?\)?"
-    rf"(?:,? (?:and|but|or|while)|[,;]) (?:to |of |for )?(?:{SYMBOL} = )?(?P<n>{NUMBER})"
+    rf"(?:,? (?:and|but|or|while|except)|[,;]) (?:to |of |for )?(?:{SYMBOL} = )?(?P<n>{NUMBER})"
     r"(?=(?P<unit> (?!otherwise)[\w-]+)? \(?(?:for|on|in|when|otherwise)\b)",
     re.I,
 )
@@ -60,10 +60,12 @@ _BRACKETED_ALTERNATIVE = re.compile(
 )
 
 _RANGE_AFTER = re.compile(
-    r" ?(?:-|~|∼|to|[×x*^]|±) ?[\d(α-ω-]|, ?(?:\.\.\.|…|· ?·)| times\b| percent|/ ?[^\W\d]", re.I
+    r" ?(?:-|~|∼|to|[×x*^]|±) ?[\d(α-ω-]|, ?(?:\.\.\.|…|· ?·)| times\b| percent|/ ?[^\W\d]"
+    r"| ?[+·⋅√] ?[\w(√]| ?/ ?[(√]| ?- ?[a-z]\b| [b-zα-ω]\b(?= ?[-+*/·^),.]|$)| / ?[^\W\d]| ?(?:log|sqrt)",
+    re.I,
 )
 _RANGE_BEFORE = re.compile(
-    r"(?:(?:[1-9]|[1-9]0+) ?(?:to|~|∼|[×x*])|between|[<>≤≥∈]|[{\[](?:[^{}\[\]]*,)?) ?$"
+    r"(?:(?:[1-9]|[1-9]0+) ?(?:to|~|∼|[×x*])|\b[^\W\d] ?[+*/·×]|\b[^\W\d] -|between|[<>≤≥∈]|[{\[](?:[^{}\[\]]*,)?) ?$"
 )
 _SEARCH = re.compile(
     r"\b(?:search\w*|(?<!fine-)(?<!fine )tun(?:e|ed|ing)|var(?:y|ied|ying)|sw(?:eep|ept)|tried"
@@ -73,7 +75,9 @@ _SEARCH = re.compile(
 _CHOICE = re.compile(
     r"\b(?:set|us(?:e|ed|ing)|fix\w*|best|optimal|chose|found|with|train\w*)\b", re.I
 )
-_REJECTED = re.compile(r"(?:instead of|e\.g\.,?|even with|such as|than)(?: an?| the)? $")
+_REJECTED = re.compile(
+    r"(?:instead of|e\.g\.,?|even with|such as|(?<!no more )(?<!not more )than)(?: an?| the)? $"
+)
 _DURATION = re.compile(r" (?:epochs|steps|iterations)")
 
 
@@ -137,7 +141,7 @@ def _excluded(quantity: Quantity, text: str, wording: re.Match[str]) -> bool:
         quantity.not_after.search(before)
         or quantity.not_before.match(text, wording.end())
         or _REJECTED.search(before)
-        or (DENIAL.search(before) and quantity.name != "patience")
+        or (DENIAL.search(before.removesuffix("no more than ")) and quantity.name != "patience")
     )
 
 

@@ -109,7 +109,6 @@ def test_wordings(sentence, expected):
         "We train with 400 and 300 hidden units.",
         "Our dropout lies between 0.1 and 0.5.",
         "We evaluate the model every 5 epochs.",
-        "We use no dropout, as in [3].",
         "A learning rate of 0.5 would diverge.",
         "The learning rate is discussed in Section 3.",
         "Speed is measured with a batch size of 64.",

@@ -1,0 +1,107 @@
+"""What a sentence says of this paper, apart from what it says of other people's work."""
+
+import re
+
+from repro_nb.papers.settings.ellipsis import completed
+from repro_nb.papers.settings.numbers import NUMBER
+
+_WORKS = (
+    r"(?:works?|stud(?:y|ies)|authors?|papers?|literature|research(?:ers)?|publications?"
+    r"|implementations?|code(?:bases?)?|articles?|reports?|groups|teams|evaluations)"
+)
+_OTHERS = (
+    r"(?:(?:most|many|some|several|much|all|a few)(?: of)? )?(?:the |an? )?(?:"
+    r"(?:earlier|prior|previous|past|existing|other|older|recent|related|original|published|former"
+    rf"|preceding|their|reference|cited)(?: [\w-]+)? {_WORKS}"
+    r"|(?:earlier|prior|previous|past|older) (?:[\w-]+ )?(?:methods|approaches|models|benchmarks)"
+    r"|(?:most|many|some|several) (?:works|studies|authors|papers|researchers)"
+    r"|(?<!the )others|literature|authors of \S+|(?-i:[A-Z][\w-]+) (?:paper|authors)"
+    r"|(?-i:[A-Z])[\w'-]+ (?:et al\b\.?|and (?:colleagues|co-?workers))|\[\d[\d, ]*\]"
+    r"|it is (?:common|customary|usual|standard|typical)(?: practice)? to"
+    r"|(?:common|usual|customary|typical) (?:practice|choice))(?!\w)"
+)
+_CITED_SUBJECT = re.compile(
+    r"[A-Z][a-zà-ÿ'-]+(?: (?:and|&) [A-Z][\w'-]+)?(?= \((?:19|20)\d\d[a-z]?\))"
+    r"|[A-Z][a-zà-ÿ'-]+ (?:and|&) [A-Z][a-zà-ÿ'-]+(?= \[\d)"
+)
+_AGAINST = (
+    r"(?:unlike|in contrast (?:to|with)|contrary to|as opposed to|different(?:ly)? from"
+    r"|departing from|deviating from|instead of|rather than|in place of)"
+)
+_CONCEDING = r"(?:whereas|while|although|though|where)"
+_OPENING = r"(?:(?:however|note that|originally|traditionally|for (?:reference|comparison)),? )?"
+_OURS = re.compile(
+    r"(?:[,;:]| -)? (?:(?:and|but|whereas|while|yet|so|however|instead|(?:in|by) contrast),? )*"
+    r"(?P<ours>we|ours?|here|(?:in )?this (?:work|paper|study))\b",
+    re.I,
+)
+_ADOPTING = re.compile(
+    r"(?:(?:here|in this \w+),? )?we (?:\w+ )?(?:follow|do (?:the same|so|likewise|too)|too\b"
+    r"|(?:adopt|keep|kept|use|reuse|retain|copy|take|inherit|appl)\w*"
+    r" (?:it|them|this|that|these|those|their|the same|here|as well|too)\b"
+    r"|(?:adopt|keep|reuse|retain|use)\W*$)|we\W*$|ours? (?:\w+ )?(?:is|are) the same",
+    re.I,
+)
+_PASSIVE = r"(?:(?:is|are|was|were|has been) )(?:\w+ly |often )?\w+ (?:in|by) "
+_CUSTOM = (
+    r"\b(?:is|are) (?:commonly|usually|typically|customarily|often|traditionally)"
+    r" (?:used|set|chosen|trained)\b|\b(?:is|are) (?:common|customary|usual|typical)\b"
+)
+_AFTERWARDS = re.compile(
+    rf",? \(?(?:{_AGAINST}|(?:and |but )?not(?= (?:the |an? )?(?:\d|usual|customary|default))"
+    r"|(?:\w+ )?(?:fewer|more|less|lower|higher|smaller|larger|shorter|longer) than(?= the )"
+    r"|compared (?:to|with)(?= (?:the )?\d)) "
+    r"(?P<phrase>(?:[^,;()]|, (?=wh(?:o|ich|ere)\b)|\([^()]*\))*?)"
+    r"(?:\)|(?=[,;]|\.?$| and (?:we|an?|the|train|use|set)\b| for (?:all|every|each)\b))"
+    rf"|(?:(?:,? (?:{_CONCEDING}|but)|;(?: (?:in|by) contrast,)?) (?:in )?| \((?:in )?){_OTHERS}"
+    r"(?P<clause>[^;()]*?)(?:\)|(?=;|\.?$|,? and we\b))",
+    re.I,
+)
+_CORRECTED = re.compile(rf"\bnot (?:to )?{NUMBER},? but (?:rather )?(?:to )?(?=\d)", re.I)
+_CHANGED = re.compile(
+    rf"\b(?:rais|lower|chang|increas|reduc|decreas)\w+ (the [\w -]+?) from (?:the )?{NUMBER},? "
+    rf"\(?(?:as )?(?:\w+ )?(?:of|in|by) {_OTHERS}\)?,? to ",
+    re.I,
+)
+
+
+def take_apart(text: str, quote: str, earlier: str) -> tuple[str, str]:
+    """A respelled sentence as what this paper does, and what others do.
+
+    `earlier` is what the sentence before said of others, which this one may answer.
+    """
+    text = _CHANGED.sub(r"set \1 to ", _CORRECTED.sub("", text))
+    ours = _OURS.search(text)
+    first, last = (text[: ours.start()], text[ours.start("ours") :]) if ours else (text, "")
+    theirs = _of_others(first, quote, answered=bool(ours), continued=bool(earlier))
+    if theirs is not None:
+        return (text, "") if adopts(last) else (completed(last, theirs), theirs)
+    if later := _AFTERWARDS.search(text):
+        theirs = later["phrase"] or later["clause"] or ""
+        if not re.search(r"\b(?:we|our)\b", theirs):
+            text = text[: later.start()] + text[later.end() :]
+            return completed(text, re.sub(r"^the (?:\D+ (?=\d))?", "", theirs)), theirs
+    return completed(text, earlier), ""
+
+
+def adopts(text: str) -> bool:
+    """Whether a clause takes over what others were just said to do: "we do the same"."""
+    return bool(_ADOPTING.match(text))
+
+
+def _of_others(clause: str, quote: str, *, answered: bool, continued: bool) -> str | None:
+    """What an opening clause says that others do, if it is about them."""
+    if re.match(r"(?i)(?:we|our)\b", clause):
+        return None
+    cited = _CITED_SUBJECT.search(quote)
+    who = "|".join([_OTHERS, *([re.escape(cited[0])] if cited else []), *["they\\b"] * continued])
+    subject = rf"{_OPENING}(?:(?:{_CONCEDING}|{_AGAINST}) )?(?:in )?(?:{who}),?(?: wh\w+)?"
+    if found := re.match(subject, clause, re.I):
+        return clause[found.end() :]
+    if answered and (found := re.match(rf"{_AGAINST} (?:the )?", clause, re.I)):
+        return re.sub(rf"(?i) (?:\w+ed )?(?:of|in|by) (?:{who})", "", clause[found.end() :])
+    by_others = re.search(rf"(?<!as ){_PASSIVE}(?:{who})\W*$", clause, re.I)
+    taken = by_others and re.search(r"\b(?:as|given|provided|released|described)\b", by_others[0])
+    if (by_others and not taken) or re.search(_CUSTOM + r"(?!.*\bfollow)", clause):
+        return None if re.match(r"As\b|.*\b(?:as|which) is\b", clause) else clause
+    return None

@@ -1,0 +1,61 @@
+"""A rule and its exception, as two clauses that can each be read alone."""
+
+import re
+from dataclasses import dataclass
+
+from repro_nb.papers.settings.ellipsis import completed
+from repro_nb.papers.settings.names import Names
+from repro_nb.papers.settings.scopes import Scope
+
+_NAME = r"(?:the )?(?-i:[A-Z])[\w+-]*(?:\.\d\w*)?"
+_NAMES = rf"(?P<names>{_NAME}(?:(?:, |,? and ){_NAME})*)(?: (?:data ?sets?|graphs?|series|model))?"
+_EXCEPT = re.compile(
+    r"(?:^|,? |(?P<bracket> \())(?:except(?:ing)?|apart from|other than|excluding|save|aside from"
+    r"|with the (?:sole )?exception of|(?:(?<=sets )|(?<=set )|(?<=all )|(?<=models ))but"
+    r"|the (?:only |one |sole )?exception (?:is|being))"
+    rf"(?: that)?(?: (?:for|on|in))? {_NAMES}",
+    re.I,
+)
+_ITS_OWN = re.compile(
+    r",? (?:where|(?:for|on|in) which(?: case)?|which|whose|with|at|(?=we |it ))(?P<clause>[^;]*?)"
+    r"(?:(?<!\w\))\)(?=[,. ])|(?=;|\.?$|, (?:we|the|all)\b))"
+    r"|(?: \(|: )(?P<bracketed>[^();]*\d[^();]*?)(?:\)|(?=\.?$))"
+)
+_TURNING = re.compile(r"(?:;|,? (?:while|whereas|but)|, and) (?:(?:however|only),? )?")
+_SCOPED = re.compile(rf"(?:only )?(?:(?:for|on) )?{_NAMES}(?: alone)?,? (?:however, )?", re.I)
+
+
+@dataclass
+class Clause:
+    text: str
+    only: Scope = ()
+    """The datasets or methods that are left when those that it excepts are taken out."""
+
+
+def clauses_of(text: str, earlier: str, names: Names) -> list[Clause]:
+    """`earlier` is the sentence before, whose setting this one may give another value."""
+    if exception := _EXCEPT.search(text):
+        rule, rest = text[: exception.start()], text[exception.end() :]
+        own = _ITS_OWN.match(rest)
+        rest = rest[own.end() :] if own else rest.removeprefix(")" * bool(exception["bracket"]))
+        rule = (rule.rstrip(";") + rest).lstrip(", ")
+        if own:
+            model = rule if re.search(r"\w", rule) else earlier
+            clause = completed((own["clause"] or own["bracketed"] or "").strip(), model)
+            return [Clause(rule), Clause(f"for {exception['names']}, {clause}")]
+        if others := names.other_than(exception["names"]):
+            return [Clause(rule, others)]
+    for turn in _TURNING.finditer(text):
+        if other := _answer(text[turn.end() :], text[: turn.start()]):
+            return [Clause(text[: turn.start()]), Clause(other)]
+    return [Clause(_answer(text, earlier) or text)]
+
+
+def _answer(clause: str, model: str) -> str:
+    """A clause such as "on X it is 0.2" in full, or nothing if it is of another kind."""
+    scoped = _SCOPED.match(clause)
+    if not scoped or re.match(r"(?:We|It|This|Our|Here)\b", scoped["names"]):
+        return ""
+    bare = clause[scoped.end() :]
+    full = completed(bare, model) if not bare[:1].isdigit() else bare
+    return f"for {scoped['names']}, {full}" if full != bare else ""
