@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
-from repro_nb.papers.document import Document
+from repro_nb.papers.document import BibliographyEntry, Document
 from repro_nb.papers.settings.lexicon import public_sources, wordings
 from repro_nb.papers.settings.passages import Passage, Sentence
 from repro_nb.papers.settings.placement import family
+from repro_nb.papers.settings.scores import without_scores
 from repro_nb.papers.settings.sections import Role
 from repro_nb.papers.settings.splits import Sizes, find_sizes, statements_of
 from repro_nb.papers.settings.statements import Statement
@@ -105,7 +106,7 @@ def _read_doubts(passage: Passage) -> None:
     caption = passage.block.kind == "caption"
     for wording in [*wordings("unread"), *(wordings("unread_in_captions") if caption else [])]:
         for sentence in passage.sentences:
-            text = sentence.text
+            text = without_scores(sentence.text)
             if sentence.hypothetical or (wording.name in stated and wording.value != SEARCHED):
                 continue
             match = wording.pattern.search(text)
@@ -132,14 +133,16 @@ def _read_cited(sentence: Sentence, document: Document) -> None:
         match = wording.needs.search(sentence.text)
         if not match or any(each.name == wording.name for each in sentence.statements):
             continue
-        if any(map(wording.pattern.search, (sentence.quote, *_cited(sentence, document)))):
+        cited = (entry.text for entry in _cited(sentence, document))
+        if any(map(wording.pattern.search, (sentence.quote, *cited))):
             sentence.statements.append(Statement(wording.name, wording.value, *match.span()))
 
 
 def _cites_public(sentence: Sentence, document: Document) -> bool:
-    return any(map(public_sources().search, (sentence.quote, *_cited(sentence, document))))
+    titles = (entry.title or entry.text for entry in _cited(sentence, document))
+    return any(map(public_sources().search, (sentence.quote, *titles)))
 
 
-def _cited(sentence: Sentence, document: Document) -> list[str]:
+def _cited(sentence: Sentence, document: Document) -> list[BibliographyEntry]:
     keys = {each.key for each in document.citations if each.sentence == sentence.quote}
-    return [entry.title or entry.text for entry in document.bibliography if entry.key in keys]
+    return [entry for entry in document.bibliography if entry.key in keys]

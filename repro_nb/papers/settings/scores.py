@@ -30,3 +30,13 @@ def is_score(before: str, after: str) -> bool:
         return True
     by_us = re.search(r"\bwe (?:\w+ )?fit\w* $", before, re.I)
     return bool(_BEFORE.search(before[-200:])) and not (_SHARE.match(after) or by_us)
+
+
+def without_scores(text: str) -> str:
+    """The sentence with blanks for the percentages that are results."""
+
+    def blanked(percentage: re.Match[str]) -> str:
+        score = is_score(text[: percentage.start()], text[percentage.end() :])
+        return " " * len(percentage[0]) if score else percentage[0]
+
+    return re.sub(r"\d[\d.]*%", blanked, text)

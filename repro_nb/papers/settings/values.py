@@ -56,7 +56,9 @@ _ALTERNATIVE = re.compile(
     re.I,
 )
 _BRACKETED_ALTERNATIVE = re.compile(
-    rf"(?: \w+)? \((?:or |and )?(?P<n>{NUMBER})(?P<unit>)(?= (?:for|on) )", re.I
+    rf"(?: \w+)?(?: \((?:or |and |but |except )?|,? (?:but|except) )"
+    rf"(?P<n>{NUMBER})(?P<unit>)(?= (?:for|on) )",
+    re.I,
 )
 
 _RANGE_AFTER = re.compile(

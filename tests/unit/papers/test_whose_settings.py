@@ -216,6 +216,12 @@ def test_patience_is_no_number_of_epochs(text):
     assert counts == {("epochs", 80), ("patience", 15)}
 
 
+@pytest.mark.parametrize("remark", ["Both fit 100% of the training set.", "All reach 99% training accuracy."])  # fmt: skip
+def test_a_score_in_a_caption_is_no_split(remark):
+    blocks = [Block(f"Table 1: Accuracy. {remark}", kind="caption", section="4 Experiments")]
+    assert read_settings(Document(blocks=blocks), CLAIMS, [])[0] == []
+
+
 def test_a_table_may_name_settings_as_code_does():
     rows = [("Parameter", "Value"), ("n_layers", "18"), ("num_heads", "12"), ("context_len", "2048")]
     cells = [Cell(text, r, c) for r, row in enumerate(rows) for c, text in enumerate(row)]
