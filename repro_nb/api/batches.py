@@ -72,7 +72,7 @@ def bench(
     for entry, row in zip(entries, run.rows, strict=True):
         row.paper, row.field = entry.name, entry.field
         row.marks = ["saturated"] if entry.saturated else row.marks
-    return _summarised(run, [])
+    return _summarised(run, [], failures_count=True)
 
 
 def _varied(jobs: list[Job], blind: bool, without: list[Part]) -> list[Job]:
@@ -104,10 +104,11 @@ def _prepared(jobs: list[Job], out: Path, options: BatchOptions) -> Batch:
     return Batch(jobs, out, limits, kernel, gpus, workers, scheduler, progress)
 
 
-def _summarised(run: Batch, notes: list[str]) -> Summary:
+def _summarised(run: Batch, notes: list[str], *, failures_count: bool = False) -> Summary:
+    notes = [*notes, *run.notes]
     if run.interrupted:
         notes = [*notes, "It was stopped. The same command resumes it."]
-    figures = summary.figures_of(run.rows, failures_count=True)
+    figures = summary.figures_of(run.rows, failures_count=failures_count)
     found = Summary(
         folder=str(run.out),
         rows=run.rows,
