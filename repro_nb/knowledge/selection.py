@@ -103,7 +103,8 @@ def select(
     if len(found) > 1:
         notes.append(
             f"{len(found)} claims fit. Chose {label(claim)} ({claim.table}), preferring the paper's"
-            " main comparison, its own method and the cheapest dataset at hand. `repro read` lists the others."
+            " main comparison, its own method and the cheapest dataset at hand."
+            " `repro read` lists the others."
         )
     if wanted.metric and not claim.metric:
         claim = claim.model_copy(update={"metric": wanted.metric, "lower_is_better": False})

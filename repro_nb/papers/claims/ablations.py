@@ -11,12 +11,15 @@ _STUDY = re.compile(
     r"ablat|sensitivity (?:to|of|analysis|study)|parameter (?:sensitivity|study|analysis)|\bsweep"
     r"|\b(?:effects?|impacts?|influences?|contributions?|roles?|importance|choice) of\b|\bvarying"
     r"|\bvariations\b|\bvariants of|\bremov(?:ing|al|ed)\b|with and without|\bcase study"
-    r"|\bas (?:a function of|we (?:vary|change|increase))|\b(?:component|design) (?:analysis|choices)"
-    r"|\b(?:with|under|for|across) (?:different|various) (?!data|method|model|bench|task|base|algo"
-    r"|horizon|predict|forecast|metric)|\brobustness (?:to|against)|\bpreliminary|\bpilot\b"
+    r"|\bas (?:a function of|we (?:vary|change|increase))"
+    r"|\b(?:component|design) (?:analysis|choices)"
+    r"|\b(?:with|under|for|across|against|at) (?:different|various|diverse) "
+    r"(?!data|method|model|bench|task|base|algo|horizon|predict|forecast|metric)"
+    r"|\brobustness (?:to|against)|\bpreliminary|\bpilot\b"
     r"|^(?:how|does|do|what|is)\b",
     re.I,
 )
+_ABLATION = re.compile(r"ablat|parameter (?:sensitivity|study|analysis)", re.I)
 _MAIN = re.compile(
     r"\b(?:main|overall|headline) (?:results?|comparison|performance|table)|state.of.the.art"
     r"|\bcompar\w+ (?:\w+ ){0,4}(?:baselines|prior|previous|existing|other methods)",
@@ -27,19 +30,34 @@ _LESSENED = re.compile(r"\b(?:w/o|without)\b|^no |(?:^| )[-−–] ?[A-Za-z]", r
 
 def mark_ablations(tables: list[tuple[Table, list[Claim]]], context: Context) -> None:
     """By the words about a table or, failing those, by its having none but the paper's methods."""
-    compared = any(len({claim.own for claim in claims}) == 2 for _, claims in tables)
-    for table, claims in tables:
-        texts = (first_sentence(table.caption), context.citing(table)[:300], table.section)
-        cue = next((text for text in texts if _MAIN.search(text) or _STUDY.search(text)), "")
-        lessened = [bool(_LESSENED.search(_row(claim))) for claim in claims]
-        alone = compared and all(c.own or less for c, less in zip(claims, lessened, strict=True))
-        # A comparison with baselines may well be cited for an effect, or sit beside an ablation.
-        compares = not alone and not any(lessened) and len({c.own for c in claims}) == 2
-        trusted = cue is texts[0] or not compares or "ablat" in cue.lower()
-        study = not _MAIN.search(cue) and ((bool(cue) and trusted) or alone)
-        for claim, less in zip(claims, lessened, strict=True):
-            claim.ablation = study or (less and claim.own)
+    cues = [_cue(table, claims, context) for table, claims in tables]
+    compared = [cue for cue, (_, claims) in zip(cues, tables, strict=True) if _compares(claims)]
+    for cue, (_, claims) in zip(cues, tables, strict=True):
+        if _compares(claims):
+            # Where every comparison varies something, that is how the paper compares.
+            study = bool(_ABLATION.search(cue)) or not all(map(_is_study, compared))
+            study = study and _is_study(cue)
+        else:
+            alone = bool(compared) and all(c.own or _is_lessened(c) for c in claims)
+            study = _is_study(cue) or (alone and not _MAIN.search(cue))
+        for claim in claims:
+            claim.ablation = study or (claim.own and _is_lessened(claim))
 
 
-def _row(claim: Claim) -> str:
-    return f"{claim.method} {claim.conditions.get('variant', '')}"
+def _cue(table: Table, claims: list[Claim], context: Context) -> str:
+    """The closest words that tell. A comparison may well be cited for an effect that it shows."""
+    opening, *others = first_sentence(table.caption), context.citing(table)[:300], table.section
+    others = [text for text in others if _ABLATION.search(text) or not _compares(claims)]
+    return next((x for x in (opening, *others) if _MAIN.search(x) or _STUDY.search(x)), "")
+
+
+def _is_study(cue: str) -> bool:
+    return bool(cue) and not _MAIN.search(cue)
+
+
+def _compares(claims: list[Claim]) -> bool:
+    return len({claim.own for claim in claims if not _is_lessened(claim)}) == 2
+
+
+def _is_lessened(claim: Claim) -> bool:
+    return bool(_LESSENED.search(f"{claim.method} {claim.conditions.get('variant', '')}"))

@@ -18,7 +18,8 @@ def spellings(acronym: str, texts: Iterable[str]) -> list[str]:
     words = rf"(?:[a-z]*[- ]{_SMALL}|[a-z]*?)".join(letters) + "[a-z]*"
     name = rf"(?-i:(?<![\w-]){re.escape(acronym)}s?(?![\w-]))"
     pattern = re.compile(
-        rf"\b({words}(?: [a-z]+)?)(?: ?\[[^\]]*\])?(?: ?\(|, or |,? (?:abbreviated|called) (?:as )?)"
+        rf"\b({words}(?: [a-z]+)?)(?: ?\[[^\]]*\])?"
+        r"(?: ?\(|, or |,? (?:abbreviated|called) (?:as )?)"
         rf"{name}(?= ?[),;.]| for short)|{name}{_EXPLAINS}(?:an? |the |our )?({words})",
         re.I,
     )

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from repro_nb.papers.claims import words
+from repro_nb.papers.claims.asides import is_aside
 from repro_nb.papers.claims.context import Context
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import is_numeric, read_label
 from repro_nb.papers.claims.layout import Axis
-from repro_nb.papers.claims.roles import is_aside
 from repro_nb.papers.document import Table
 from repro_nb.records.paper import Claim
 

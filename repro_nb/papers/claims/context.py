@@ -15,9 +15,9 @@ from repro_nb.papers.claims.datasets import (
     presented_datasets,
 )
 from repro_nb.papers.claims.kinds import first_sentence
-from repro_nb.papers.claims.labels import is_metric, read_label
+from repro_nb.papers.claims.labels import Label, is_metric, read_label
 from repro_nb.papers.claims.lexicon import Names, distinct, listed, plain
-from repro_nb.papers.claims.metrics import cut_offs_in, metrics_in
+from repro_nb.papers.claims.metrics import metrics_in
 from repro_nb.papers.claims.multipliers import multipliers_in, spelled
 from repro_nb.papers.claims.naming import named_in
 from repro_nb.papers.document import Block, Document, Table
@@ -27,7 +27,8 @@ _TRAINING = re.compile(r"(?i)cross.?entropy")
 """Outside a caption this is the loss that is trained on."""
 _REPORTS = re.compile(
     r"\b[Ww]e (?:\w+ )?(?:report|give|measure|list|show the|score)|\b(?:metric|measure) is\b"
-    r"|\b(?:is|are) (?:reported|measured (?:by|as))|\b(?:[Ee]ach entry|[Ee]ntries|[Nn]umbers) (?:is|are)"
+    r"|\b(?:is|are) (?:reported|measured (?:by|as))"
+    r"|\b(?:[Ee]ach entry|[Ee]ntries|[Nn]umbers) (?:is|are)"
 )
 _FALLS = re.compile(r"\b(?:low|small|less)\w* (?:\w+ ){0,3}(?:better|best)\b|↓", re.I)
 _CLAUSE = re.compile(
@@ -104,9 +105,9 @@ class Context:
         """Methods whose name is also a metric's. Each is listed among methods, or proposed."""
         found = set()
         for table in self.document.tables:
-            title, *rows = [read_label(c.text) for c in table.cells if c.column == 0] or [None]
-            alike = [row for row in rows if row and row.text.isupper() and is_metric(row.text)]
-            titled = title and words.METHOD_TITLE.fullmatch(title.text)
+            title, *rows = [read_label(c.text) for c in table.cells if c.column == 0] or [Label("")]
+            alike = [row for row in rows if row.text.isupper() and is_metric(row.text)]
+            titled = words.METHOD_TITLE.fullmatch(title.text)
             if len(alike) == 1 < len(rows) and (titled or alike[0].own or alike[0].citation):
                 found.add(alike[0].text)
         said = {name for name, explicit in named_in(self.document.abstract) if explicit}
@@ -197,15 +198,6 @@ class Context:
         texts = (table.caption, self.citing(table), *near, *(cell.text for cell in table.cells))
         return any(map(_FALLS.search, texts))
 
-    def cut_off(self, table: Table) -> str:
-        """The one length of a ranking that the closest text to give any gives."""
-        ranking = re.compile(r"@ ?[KkN]\b|[Tt]op-[KkN]\b|cut-?off|rank|recommend")
-        near = [b.text for b in self.blocks if b.kind == "paragraph" and ranking.search(b.text)]
-        for text in (table.title, table.caption, self.citing(table), " ".join(near)):
-            if found := cut_offs_in(text):
-                return found.pop() if len(found) == 1 else ""
-        return ""
-
     def citing(self, table: Table) -> str:
         """The sentences that cite the table."""
         sentences = (s for b in self._citing_blocks(table) for s in _SENTENCE.split(b.text))
@@ -221,7 +213,10 @@ class Context:
         for texts in ([table.caption], self._metric_sentences):
             clauses = (clause for text in texts for clause in _CLAUSE.split(text))
             found = distinct(
-                m for clause in clauses if names.search(clause) for m in metrics_in(clause)
+                name
+                for clause in filter(names.search, clauses)
+                for name in metrics_in(clause)
+                if name not in self.metric_namesakes
             )
             if len(found) == 1:
                 sure = texts == [table.caption]

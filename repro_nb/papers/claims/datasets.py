@@ -14,13 +14,15 @@ _CALLED = re.compile(
 )
 _PRESENTED = re.compile(
     rf"\b{_KIND}(?: (?:of|for) (?:[\w-]+ ){{0,4}}?[\w-]+)?"
-    rf"(?:,? (?:(?:which|that) we )?(?:named?|called|call|dubbed|termed)|[,:](?= \S+[,.])) ({_NAME})"
+    rf"(?:,? (?:(?:which|that) we )?(?:named?|called|call|dubbed|termed)|[,:](?= \S+[,.]))"
+    rf" ({_NAME})"
     rf"|\b{_KIND} \(([A-Z][\w-]*[A-Z\d][\w-]*)\)"
     rf"|(?:^|(?<=[a-z] ))({_NAME})\)?[,:] (?i:an?|the first) {_MODIFIERS}{_KIND}\b(?! [a-z]+ion\b)"
 )
 _CAPTIONED = re.compile(
     rf"({_NAME}) (?:data(?: ?sets?)?|series|corpus|collection|benchmark|split|test-dev"
-    rf"|(?:val|validation|test|dev) (?:sets?|results|split|data))\b|\b(?:data ?set|corpus):? ({_NAME})"
+    rf"|(?:val|validation|test|dev) (?:sets?|results|split|data))\b"
+    rf"|\b(?:data ?set|corpus):? ({_NAME})"
 )
 _AFTER_ON = re.compile(
     r"(?<!based )(?<!built )(?<!depending )(?<!Based )"
@@ -32,7 +34,7 @@ _DESCRIBED = re.compile(
     r"([a-z-]{4,}(?: (?!test|valid|train|dev)[a-z-]{4,})?) (?:data ?set|data|corpus)\b"
 )
 _NOT_A_NAME = re.compile(r"(?:The|This|Our|Each|An?|In|On|For|Table|Figure|Section|Appendix)\b")
-_JOINT = r"(?:,? and |, | & | ?\+ ?)(?:the |on )?"
+_JOINT = r"(?:,? and |, | & | / | ?\+ ?)(?:the |on )?"
 _TIMED = re.compile(
     r"\b(?:speeds?|times?|timed|timings?|latency|throughput|fps|memory|runtimes?)\b(?![- ]series)"
     r"[^.;,]{0,25}\b(?:timed|measured|taken|tested|recorded|computed|benchmarked|clocked)\b[^.;]*",
@@ -74,9 +76,14 @@ def in_caption(caption: str) -> list[str]:
 
 def listed_with(name: str, caption: str) -> str:
     """The whole of `A, B and C`, where a caption has the dataset in such a list."""
+    averaged = re.search(r"(?i)averag|\bmean\b|\bover\b|\bacross\b", caption)
     for match in re.finditer(rf"(?:{_NAME})(?:{_JOINT}{_NAME})+", caption):
         members = re.split(_JOINT, match[0])
-        if name in members and re.search("and|&", match[0]) and all(map(_may_be_dataset, members)):
+        if (
+            name in members
+            and (averaged or re.search("and|&|/", match[0]))
+            and all(map(_may_be_dataset, members))
+        ):
             return match[0]
     return ""
 

@@ -50,12 +50,15 @@ def _is_a_result(grid: Grid, row: int) -> bool:
     titles = [cell.text for cell in over if cell and cell.column_span == 1]
     kinds = (words.SETTING, words.METHOD_TITLE, words.DATASET_TITLE, words.METRIC_TITLE, words.COST)
     describes = any(
-        kind.search(name) or words.SYMBOL.fullmatch(name) or re.match("#|Year", name)
+        (kind.search(name) and len(name.split()) < 3)
+        or words.SYMBOL.fullmatch(name)
+        or re.match("#|Year", name)
         for name in names
         for kind in kinds
     )
     first = next((cell for cell in cells if not grid.numbers(row, cell.column)), None)
-    leads = first is cells[0] and not describes
+    leads = first is cells[0] and (not describes or all(map(is_metric, titles)))
+    leads = leads and not any(re.fullmatch(r"@? ?[KkN]|[Tt]op-?[KkN]|#.*", name) for name in names)
     return leads and len(over) == len(set(titles)) and len(names) <= 2
 
 

@@ -32,11 +32,13 @@ _MIXTURE = re.compile(
     r"\b(?:data|training|task|corpus|sampling) (?:mix(?:ture)?|blend|composition|sources)\b"
     r"|\b(?:mix(?:ture)?|composition|make-?up|breakdown|distribution) of (?:\S+ ){0,3}"
     r"(?:data|corpus|labels|classes|tasks|examples|sources)"
+    r"|\b(?:share|fraction|proportion|percentage)s? of each\b"
     r"|\b(?:sampling|mixing|mixture) (?:rates?|weights?|ratios?|proportions?|probabilit)",
     re.I,
 )
 _SHARE = re.compile(
-    r"(?:(?:sampling|mixing|mixture|mix) \w+\.?|(?:share|proportion|weight|fraction)(?: (?:of|in) .+)?)",
+    r"(?:(?:sampling|mixing|mixture|mix) \w+\.?"
+    r"|(?:share|proportion|weight|fraction)(?: (?:of|in) .+)?)",
     re.I,
 )
 

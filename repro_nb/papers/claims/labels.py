@@ -7,7 +7,7 @@ from functools import lru_cache
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.claims.marks import SIGNS, with_carets
 from repro_nb.papers.claims.multipliers import without_multiplier
-from repro_nb.papers.claims.words import OWN
+from repro_nb.papers.claims.words import AVERAGE, OWN
 
 _YEAR = r"(?:19|20)\d\d[a-z]?"
 _CITATION = re.compile(
@@ -15,9 +15,10 @@ _CITATION = re.compile(
     rf"| ?\((?:[^()]*[A-Za-z.,] ?)?\(?{_YEAR}\)?(?:[;,][^()]*)?\)| ?\([^()]*et al[^()]*\)?"
 )
 _AUTHORS = re.compile(rf",? [A-Z][\w-]+ et al\.?,?(?: {_YEAR})?$")
+_BULLET = r"(?![△▲✗✘✕∆])[·→⇒↳↪⊕⊗⊙\u25a0-\u27bf]"
 _MARK = re.compile(
     rf"\^(?:[{SIGNS}?,♯#△▲▽▼]+|(?:[a-z]|(?<!10\^)(?<!\b[Rr]\^)\d)(?:,[a-z\d])*(?![\w:]))"
-    rf"|[{SIGNS}]+|^[·✓✔▲▽▼] ?(?=[A-Za-z])|(?<=\w)[△▲▽▼]$"
+    rf"|[{SIGNS}]+|^{_BULLET} ?(?=[A-Za-z])|(?<=[\w ]){_BULLET}$|(?<=[A-Z]{{2}})#$"
 )
 _OWN_NOTE = re.compile(
     r"[ ,_-]*[(\[] ?(?:ours?|our (?:\w+ )?(?:model|method|approach|work|system)"
@@ -74,6 +75,10 @@ def read_label(raw: str) -> Label:
     else:
         citation += "".join(_AUTHORS.findall(uncited))
         text = _AUTHORS.sub("", uncited) or text.strip("()")
+    if (pointed := re.fullmatch(r"([△▲]) ?([A-Z].*)|(.*\w) ?([△▲])", text)) and not (
+        is_metric(name := pointed[2] or pointed[3]) or AVERAGE.fullmatch(name)
+    ):  # beside a metric, a triangle is a difference
+        text = f"{name}^{pointed[1] or pointed[4]}"
     marks = ",".join(_MARK.findall(text)).replace("^", "").replace("∗", "*")
     text = _MARK.sub("", text).replace("()", "").replace("[]", "").strip()
     text = re.sub(r" ?\(mean ?± ?s[\w.]+\)", "", text, flags=re.I)

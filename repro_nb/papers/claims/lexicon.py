@@ -10,10 +10,13 @@ from repro_nb.records.places import shipped
 _CUTOFF = r"(?: ?@ ?(?:\d+|[kKN])\b|[-_^]?\d{1,3}k?(?![\d.]))?"
 _PLURAL = r"(?:(?-i:(?<=[A-Z\d])s)|(?<=[a-z]{4})s)?"
 """Of a word, or of an abbreviation in capitals. Three small letters and an `s` are another word."""
-_SIZE = r"[- _]?['’]?\d+[kKM]?(?![\d%]|\.\d| ?-?(?:shot|way|label|layer))|-v\d"
+_SIZE = r"[- _]?['’]?\d+(?:[GT]B|[kKMB])?(?![\d%]|\.\d| ?-?(?:shot|way|label|layer))|-v\d"
 _BRACKETED = r" ?\(\d+[kKM]\)"
 _VERSION = r"[ -]?v?[12]\.[01](?![\d%])"
-_EDITION = r"-(?-i:[A-Z][A-Za-z]*|latest|small|large|mini|tiny|full)"
+_EDITION = (
+    r"-(?-i:[A-Z][A-Za-z]*|\d+[A-Za-z]{1,2}"
+    r"|(?!like|style|specific|level|scale|test|val|dev|train|only|and|to\b)[a-z]{2,}(?<!ed))"
+)
 
 
 class Names:

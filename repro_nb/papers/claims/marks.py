@@ -10,6 +10,7 @@ _RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁱⁿʰʲʳʷʸˡˢˣᵃᵇᵈᵉ�
 
 def with_carets(text: str) -> str:
     """Superscript characters as the readers write markup: `81.5¹` is `81.5^1`."""
+    text = re.sub(r"\[(\^\w{1,2})\]", r"\1", text)  # Markdown's footnote
     return _RAISED.sub(lambda run: "^" + unicodedata.normalize("NFKC", run[0]), text)
 
 

@@ -1,4 +1,4 @@
-"""The metrics that a text names, and the cut-off that it gives them."""
+"""The metrics that a text names."""
 
 import re
 
@@ -16,18 +16,6 @@ _PARAPHRASES = {
     r"percentage error)(?<!absolute percentage errors)|\bhow often (?:\w+ ){1,4}(?:wrong|errs)\b",
     "accuracy": rf"{_SHARE}(?:correctly {_JUDGED}|{_JUDGED} correctly|correct predictions)\b",
 }
-_CUT_OFF = re.compile(
-    r"\b[KkN] ?(?:=|is(?: set to| fixed (?:at|to))?|(?:equal )?to|at|as|of) ?(\d+)\b{more}"
-    r"|\b[Tt]op[- ]?(\d+)\b{more}|\b[Cc]ut-?off(?: \w+)?? (?:of |is |at |= ?)?(\d+)\b{more}"
-    r"|(?<!\w)@ ?(\d+)\b{more}|\b(?:lists? of(?: length)?|at rank|first) (\d+)\b(?! ?%){more}".format(
-        more=r"(?![.,]\d)((?:(?:, ?| and | or |/)\d+\b)*)"
-    )
-)
-
-
-def cut_offs_in(text: str) -> set[str]:
-    """The lengths of a ranking that a text gives: `K = 20`, `top-20`."""
-    return {n for groups in _CUT_OFF.findall(text) for n in re.findall(r"\d+", " ".join(groups))}
 
 
 def metrics_in(text: str) -> list[str]:

@@ -15,13 +15,16 @@ _FACTOR = r"(?:a (?:\w+ )?factor of )?"
 _TIMES = re.compile(
     rf"(?:multipl(?:y|ied|ying)|scal(?:ed?|ing) up|magnif(?:y|ied)|amplif(?:y|ied)|enlarged?)\b"
     rf"[^.;]{{0,50}}?\b(?:by|with) {_FACTOR}×? ?(?P<power>{_POWER})"
+    rf"|(?<![\w.])(?P<fold>{_POWER})(?:-fold(?! cross| CV| val)"
+    r"| times (?=the (?:true|actual|real|raw|original|plain|MSE|MAE)))"
     rf"|\btimes (?P<after>{_POWER}){_ENDS}"
     rf"|(?:(?<= and )|(?<=, ))(?-i:[A-Z]{{3,5}}) by (?P<too>{_POWER}){_ENDS}",
     re.I,
 )
 _UNITS = re.compile(
     rf"(?:(?:divid(?:ed?|ing)|scal(?:ed?|ing) down)\b[^.;]{{0,50}}?\bby {_FACTOR}"
-    rf"|\b(?:units?|multiples) (?:of |is |are |: ?|= ?)|\bunits?: ?)×? ?(?P<power>{_POWER})"
+    rf"|\b(?:units?|multiples) (?:of |is |are |: ?|= ?)|\bunits?: ?"
+    rf"|(?-i:(?<=[A-Z]{{3}})) ?/ ?)×? ?(?P<power>{_POWER})"
     r"|\bin (?P<after>hundred|thousand|million)s\b(?! of)",
     re.I,
 )
@@ -45,7 +48,8 @@ _NAMED = {
 _UNTOLD = re.compile(
     r"\b(?:values?|numbers?|results?|errors?|entries|scores?)\b[^.;]{0,30}"
     r"\b(?:(?:re-?)?scaled|multiplied|divided)\b[^.;]{0,40}"
-    r"(?:readab|legib|clarity|display|presentation|by (?:a (?:\w+ )?(?:constant|factor)|\d))",
+    r"(?:readab|legib|clarity|display|presentation|by (?:a (?:\w+ )?(?:constant|factor)|\d))"
+    r"|\b(?:omit|drop|leave out)\w* (?:the )?(?:leading zeros? and (?:the )?)?(?:decimal )?point\b",
     re.I,
 )
 
@@ -74,6 +78,8 @@ def multipliers_in(text: str) -> list[Multiplier]:
             found.append(Multiplier(rounded, *match.span(), percent))
 
     for match in _TIMES.finditer(text):
+        if match[0].endswith("fold") and not re.search(r"(?i)scal|magnif|enlarg", text):
+            continue
         power = _power(match)
         owed = _OWED.search(text[: match.start()]) or _OWED.search(text[match.end() :][:20])
         # Nobody shrinks a score to print it: "multiplied by 10^-2" tells the reader what to do.

@@ -82,7 +82,7 @@ class Ownership:
     def introduces(self, label: Label, *, has_rivals: bool) -> bool:
         """Whether the paper presents this name as new.
 
-        `MLP (ours)` is an MLP like any other, and so is the one row of a note that proposes nothing.
+        `MLP (ours)` is an MLP like any other, and so is the one row of a paper that proposes none.
         """
         name = label.parts[0]
         marked = label.own or plain(name) in self._marked
@@ -190,10 +190,14 @@ class Ownership:
     def _most_mentioned(self) -> list[str]:
         """With no naming sentence: the uncited label that the title or the abstract names."""
         front = f"{self._context.document.title} {self._context.document.abstract}"
+        known, title = listed("methods", "names"), self._context.document.title
         names = [
             name
             for name in distinct(label.parts[0] for label in self._labels)
-            if _is_subject(name, front) and name != name.lower() and self._may_be_own(name)
+            if _is_subject(name, front)
+            and (not known.covers(name) or name in title or _is_claimed(name, front))
+            and name != name.lower()
+            and self._may_be_own(name)
         ]
         if any(label.own for label in self._labels) or not names:
             return []
@@ -262,10 +266,16 @@ class Ownership:
 
 
 def _is_subject(name: str, front: str) -> bool:
-    """Whether a title or abstract speaks of a name, and never as something beaten or made use of."""
+    """Whether an abstract speaks of a name, and never as something beaten or made use of."""
     spans = Names([name], any_case=False).spans(front)
     leads = [front[:start].rpartition(". ")[2][-60:] for start, _ in spans]
     return any(not OTHERS.search(x) for x in leads) and not any(map(_AS_OBJECT.search, leads))
+
+
+def _is_claimed(name: str, front: str) -> bool:
+    """A well-known name is the paper's only where it is defined, or follows `our`."""
+    name = re.escape(name)
+    return bool(re.search(rf"\({name}\)|\b[Oo]ur (?:[a-z-]+ ){{0,3}}{name}", front))
 
 
 def _relatives(names: list[str]) -> re.Pattern[str]:

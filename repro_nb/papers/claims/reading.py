@@ -1,8 +1,8 @@
 """Read every table of a document."""
 
 from repro_nb.papers.claims.ablations import mark_ablations
+from repro_nb.papers.claims.asides import without_gains
 from repro_nb.papers.claims.context import Context
-from repro_nb.papers.claims.gains import without_gains
 from repro_nb.papers.claims.kinds import (
     is_settings_table,
     only_counts,

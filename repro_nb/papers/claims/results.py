@@ -7,18 +7,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from repro_nb.papers.claims import words
+from repro_nb.papers.claims.asides import is_aside
 from repro_nb.papers.claims.conditions import Qualifier, qualifier, settle
 from repro_nb.papers.claims.context import Context, Found
+from repro_nb.papers.claims.cut_offs import CutOffs
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label, split_metric
 from repro_nb.papers.claims.layout import Axis, Entry, Sheet
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.claims.marks import each_mark
 from repro_nb.papers.claims.methods import Methods
-from repro_nb.papers.claims.metrics import cut_offs_in, metrics_in
+from repro_nb.papers.claims.metrics import metrics_in
 from repro_nb.papers.claims.numbers import Number
 from repro_nb.papers.claims.ownership import Ownership
-from repro_nb.papers.claims.roles import Roles, assign_roles, is_aside
+from repro_nb.papers.claims.roles import Roles, assign_roles
 from repro_nb.papers.claims.statistics import entry_statistics
 from repro_nb.papers.claims.units import Units
 from repro_nb.papers.document import Table
@@ -44,6 +46,7 @@ class ResultsTable:
         self.table, self._context, self._owners = table, context, owners
         self._dataset, self._metric = context.dataset(table), context.metric(table)
         self._method = _method_of(table, context, owners)
+        self._cut_offs = CutOffs(table, context)
         self._units = Units(table, context)
         self._metrics: dict[str, Found] = {}
         self.statistics: list[Statistic] = []
@@ -190,8 +193,7 @@ class ResultsTable:
             qualifiers += [
                 Qualifier("split" if words.SPLIT.fullmatch(part) else "part", part, True)
             ] * bool(part)
-        metric, qualifiers = _with_cut_off(metric, qualifiers)
-        metric = self._with_stated_cut_off(metric)
+        metric, qualifiers = self._cut_offs.complete(metric, qualifiers)
         assumed = Found("", "The row names no method.") if roles.method else self._method
         label = reading.method or Label(assumed.text)
         doubts.append("" if reading.method else assumed.doubt)
@@ -225,19 +227,6 @@ class ResultsTable:
             doubts=[doubt for doubt in (*doubts, dataset.doubt, metric.doubt) if doubt],
         )
         return claim, qualifiers
-
-    def _with_stated_cut_off(self, metric: Found) -> Found:
-        """The text may give the `K` of `Recall@K`. Only the caption gives a bare `Recall` one."""
-        name = re.sub(r" ?@ ?[kKN]$", "", metric.text)
-        bare = name.isalpha() and listed("metrics", "ranked").covers(name)
-        if name != metric.text or (bare and cut_offs_in(self.table.caption)):
-            if self._cut_off:
-                return Found(f"{name}@{self._cut_off}", metric.doubt)
-        return metric
-
-    @cached_property
-    def _cut_off(self) -> str:
-        return self._context.cut_off(self.table)
 
     @cached_property
     def _falls(self) -> bool:
@@ -279,18 +268,6 @@ def _lists_test_data(axis: Axis) -> bool:
 def _is_pair(text: str) -> bool:
     """Whether a label is a pair of languages, which names a part of a translation corpus."""
     return bool(re.fullmatch(r"[A-Za-z]{2} ?[-–→] ?[A-Za-z]{2}", text))
-
-
-def _with_cut_off(metric: Found, qualifiers: list[Qualifier]) -> tuple[Found, list[Qualifier]]:
-    """`NDCG` under `K = 10` is `NDCG@10`."""
-    name = re.sub(r" ?@ ?[kKN]$", "", metric.text)
-    if "@" not in name and (name != metric.text or listed("metrics", "ranked").covers(name)):
-        for option in qualifiers:
-            named = option.name.lower() in ("k", "n", "top_k", "top_n") and option.text.isdigit()
-            if named or re.fullmatch(r"(?:@ ?|[Tt]op[- ]?)\d+", option.text):
-                text = f"{name}@{re.sub(r'[^0-9]', '', option.text)}"
-                return Found(text, metric.doubt), [q for q in qualifiers if q is not option]
-    return metric, qualifiers
 
 
 def _method_of(table: Table, context: Context, owners: Ownership) -> Found:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from repro_nb.papers.claims import words
+from repro_nb.papers.claims.asides import is_aside
 from repro_nb.papers.claims.context import Context, Found
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label, split_metric
@@ -26,21 +26,6 @@ class Roles:
     addition: Axis | None = None
     """What is added to each method, where those are backbones and this names the paper's own."""
     doubts: tuple[str, ...] = ()
-
-
-@lru_cache(maxsize=4096)
-def is_aside(text: str) -> bool:
-    """Whether a label heads costs, counts or differences, which are no values of a metric."""
-    if re.match(r"# ?[A-Za-z]|.*\((?:s|ms|sec|min|h|[KMG]i?B|k?Wh|m?J|\$)\)|Size \([KMB]\)", text):
-        return not words.SETTING.search(text) or bool(re.search(r"\(\w+\)", text))
-    if re.fullmatch(r"\| ?[θΘ] ?\|(?:_\S+)?", text):
-        return True
-    if words.SPREAD.fullmatch(Label(text).parts[0]) and text.endswith(")"):
-        return True
-    if words.CHANGE.search(text):
-        return not re.search(r"\bimproved\b(?! by| over)", text, re.I) and len(text.split()) < 6
-    rest = words.COST_WORDS.sub("", words.COST.sub("", re.sub(r"\(.*?\)", "", text)))
-    return bool(words.COST.search(text)) and not re.search(r"[A-Za-z]{2}", rest)
 
 
 def part_metrics(sheet: Sheet) -> Sheet:
@@ -119,6 +104,9 @@ def assign_roles(
             subtasks = not named and (axis.title or axis.corner).lower() in ("task", "tasks")
             if not titled or (subtasks and _share(axis, lambda label: " " in label.text) == 1):
                 return 0
+        elsewhere = not (dataset.doubt or several or any(dataset.text in x for x in axis.labels))
+        if axis.place == "group" and elsewhere and _parts_methods(axis, sheet):
+            return 0
         if any(map(owners.is_certain, _labels(axis))) and named < 0.5:
             return 0
         titled -= any(label.own or owners.names(label.text) for label in _labels(axis))
@@ -173,6 +161,12 @@ def assign_roles(
     ):
         roles.addition = take(lambda axis: _as_addition(axis, context, owners), 1)
     return roles
+
+
+def _parts_methods(groups: Axis, sheet: Sheet) -> bool:
+    """Whether no row recurs in another group, as it would if the groups were datasets."""
+    rows = {e.row: [x for a, x in e.labels.items() if a.place == "stub"] for e in sheet.entries}
+    return len(groups.labels) > 1 and len({tuple(row) for row in rows.values()}) == len(rows)
 
 
 def _lists_costs(axis: Axis, owners: Ownership) -> bool:

@@ -30,11 +30,11 @@ SETTING = _any(
 SYMBOL = re.compile(r"[A-Za-zα-ωϵ](?:_\w+)?|[α-ωϵ]\d")
 COST = _any(
     r"params?|parameters?|param\.|[gmtb]?flops?|[gm]?macs?|m-?adds?|mult-adds|times?|runtimes?"
-    r"|speed|speed-?ups?|latency|throughput|fps|memory|mem|costs?|secs?|seconds|minutes|hours|ms"
+    r"|speed-?ups?|speed|latency|throughput|fps|memory|mem|costs?|secs?|seconds|minutes|hours|ms"
     r"|gpus?|days|model size|[mg]i?b|"
     r"(?:images?|imgs?|samples|tokens|words)/s(?:ec)?|weights|wall-?clock|ops|complexity|v?ram"
     r"|energy|k?wh|joules|watts|price|dollars|usd|footprint|disk|thr(?:pu?t)?\.|lat\.|im/s|it/s"
-    r"|compute|hrs|mins|[kmg]b|t?flop/s|tpus?"
+    r"|compute|hrs|mins|[kmg]b|t?flop/s|tpus?|co_?2e?|carbon|emissions?|(?<= )h$"
 )
 COST_WORDS = _any(
     r"train\w*|test\w*|inf(?:er\w*)?|total|relative|rel|wall|clock|avg|average|per|epoch|of|number"
@@ -42,10 +42,13 @@ COST_WORDS = _any(
     r"|model|trainable|learnable|count|use|consumption|draw|on|in|image|sample|batch|query"
 )
 CHANGE = re.compile(
-    r"(?<![A-Za-z])(?:imp(?:r|v|rv|ro|rov|roves?|rovements?|rvmt|vt)?|improved? (?:by|over)|gains?|delta"
+    r"(?<![A-Za-z])(?:imp(?:r|v|rv|ro|rov|roves?|rovements?|rvmt|vt)?"
+    r"|improved? (?:by|over)|gains?|delta"
     r"|p-val\w*|diff(?:erence)?|(?:average|avg\.?|relative|rel\.) (?:drop|changes?)|promotion"
-    r"|relaimpr|increase|reduction|(?:1\^?st |best )?count|wins|uplift|gap(?= to| vs)|margin(?= over))"
-    r"(?![A-Za-z])|[Δ∆△]|^(?:(?:abs\w*|rel\w*|avg|%)\.? ?)?(?:boost|lift|change|decrease|(?-i:[Dd]rop)|gap"
+    r"|relaimpr|increase|reduction"
+    r"|(?:1\^?st |best )?count|wins|uplift|increment|gap(?= to| vs)|margin(?= over))"
+    r"(?![A-Za-z])|[Δ∆△]|^(?:(?:abs\w*|rel\w*|avg|%)\.? ?)?"
+    r"(?:boost|lift|change|decrease|(?-i:[Dd]rop)|gap"
     r"|improved|advantage|incr?\.)$|^(?:ours? |% ?)?vs\.? (?:the )?(?:best|second|runner|base|sota)"
     r"|^[▲↑] ?%$",
     re.I,
@@ -73,13 +76,16 @@ UNCHANGED = _any(
     r"orig(?:in|inal)?|base(?:line)?|vanilla|plain|standard|none|(?:re-?)?impl\w*|w/o|without|no"
 )
 PART_TITLE = _any(r"targets?|class(?:es)?|categor(?:y|ies)|propert(?:y|ies)|languages?|scenes?")
-TRAINED_ON = re.compile(r"(?:train|tun)(?:ed|ing)\b[^.,;]{0,20}\b(?:on|with) (?:the )?\(?", re.I)
+TRAINED_ON = re.compile(
+    r"(?:train|tun|supervis)(?:ed|ing)\b[^.,;]{0,20}\b(?:on|with) (?:the )?\(?", re.I
+)
 PRETRAINING = _any(
     r"pre-?train\w*|init\w*|weights|distill\w*|teacher|checkpoints?|(?:extra|with) data"
 )
 MODEL_SIZE = re.compile(r"(?:\w+[- ])?(?i:tiny|small|base|large|huge)|\w*[a-z]\w*-[TSBLH](?:/\d+)?")
 HARDWARE = re.compile(
-    r"(?<![A-Za-z])(?:[GCTN]PU(?:s|v\d)?|[AVHP][12]00|[AKP][48]0|A\d000|T4|[RG]TX|Titan|TITAN|Tesla|Xeon"
+    r"(?<![A-Za-z])(?:[GCTN]PU(?:s|v\d)?|[AVHP][12]00|[AKP][48]0|A\d000|T4|[RG]TX"
+    r"|Titan|TITAN|Tesla|Xeon"
     r"|(?i:nvidia|geforce|intel|jetson|raspberry|snapdragon|iphone|macbook|pytorch|tensorflow)"
     r"|AMD|EPYC|Ryzen|Apple M\d|Pixel \d|Core i\d|FPGAs?|CUDA|\d0\d0 ?Ti|AWS|Colab"
     r"|machines?|servers?|devices?|cards?|phones?|processors?|chips?|cores|accelerators?)(?![A-Za-z])"

@@ -19,6 +19,9 @@ def column(field, *arguments, **options):
     [
         ("Results on MovieLens-10M.", "", "MovieLens-10M"),
         ("Results on MovieLens 100K.", "", "MovieLens 100K"),
+        ("Results on MNIST-2D.", "", "MNIST-2D"),
+        ("Results on MNIST-rot.", "", "MNIST-rot"),
+        ("Results of MNIST-trained models.", "", "MNIST"),
         ("Results on Yelp2018.", "", "Yelp2018"),
         ("Results on CIFAR-10-C.", "", "CIFAR-10-C"),
         ("Results for the hourly part of the Q3 dataset.", "", "Q3"),
@@ -42,11 +45,11 @@ def test_the_dataset_of_a_caption(caption, prose, dataset):
 
 
 @pytest.mark.parametrize(
-    "title", ["{} pretrained", "Pre-training: {}", "initialised from {}", "with {} weights"]
+    "title", ["{} pretrained", "Pre-training: {}", "initialised from {}", "with {} weights", "{}"]
 )
 def test_data_for_pretraining_is_not_the_dataset(title):
     first, second = title.format("ImageNet"), title.format("COCO")
-    text = f"Model|mIoU;{first}|<;Brick|41.3;Otter|43.9;{second}|<;Brick|47.2;Otter|49.6"
+    text = f"Model|mIoU;{first}|<;Brick-T|41.3;Otter-T|43.9;{second}|<;Brick-B|47.2;Otter-B|49.6"
     assert column("dataset", text, "Results on Fen40K.") == {"Fen40K"}
 
 
@@ -70,6 +73,7 @@ def test_a_short_name_is_a_dataset_or_a_metric_by_its_company():
         "%Imp|12.1|9.1",
         "vs. best baseline|12.1|9.1",
         "Boost|12.1%|9.1%",
+        "Improved|1.1%|2.1%",
         "RI|12.80%|9.77%",
         "Lead|0.027|0.017",
     ],
@@ -84,7 +88,9 @@ def test_a_column_of_gains_is_no_method():
     assert column("method", text, "Recall@20.") == {"MF", "Otter"}
 
 
-@pytest.mark.parametrize("cost", ["Params (M)", "Energy (kWh)", "Size (M)", "GPU hours", "im/s"])
+@pytest.mark.parametrize(
+    "cost", ["Params (M)", "Energy (kWh)", "Size (M)", "GPU hours", "Speed-up", "im/s"]
+)
 @pytest.mark.parametrize("title", ["|Small|", "Small||", "||Small"])
 def test_costs_are_no_results(cost, title):
     groups = f"{title};Brick|21.4|74.2;{title.replace('Small', 'Large')};Otter|17.6|76.8"
@@ -125,6 +131,7 @@ def test_the_make_up_of_data_is_no_result(header, caption, last):
         ("A panel", "Our panel surpasses Bard. We also seat Bard.", "Bard;Vote", set()),
         ("A panel", "We prompt Bard to argue. Bard then gains.", "Bard;Vote", set()),
         ("A panel", "We seat Bard on a panel.", "Bard;\\ours", {"\\ours"}),
+        ("A panel", "GPT-4 is strong, and GPT-4 gains from a vote.", "GPT-4;Vote", set()),
         ("A panel", "OtterNet beats Bard.", "Bard;OtterNet", {"OtterNet"}),
         ("Views", "We propose a framework (Ot2-CL).", "DGI;Ot-CL", {"Ot-CL"}),
         ("Views", "We propose a framework (Ot CL).", "DGI;Ot CL", {"Ot CL"}),
@@ -147,7 +154,7 @@ def test_whose_method_is_the_papers(title, abstract, rows, own):
 def test_a_method_may_be_named_like_a_metric(name, abstract):
     prose = f"{abstract} We report accuracy."
     text = f"Model|Small|Large;Brick|71.3|72.0;{name}|74.8|76.5"
-    claims, _ = read(text, f"{name} on SVHN.", prose, abstract=abstract)
+    claims, _ = read(text, f"Results on SVHN, beside our {name}.", prose, abstract=abstract)
     assert {(c.method, c.metric, c.own) for c in claims} == {
         ("Brick", "accuracy", False),
         (name, "accuracy", True),

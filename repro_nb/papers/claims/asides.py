@@ -1,14 +1,35 @@
-"""Rows and columns that are computed from the others, whatever their label says."""
+"""Rows and columns that hold no results: costs, counts and gains."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 
-from repro_nb.papers.claims.labels import read_label
+from repro_nb.papers.claims import words
+from repro_nb.papers.claims.labels import Label, read_label
 from repro_nb.papers.claims.layout import Entry, Sheet
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.claims.numbers import Number
 
 Line = dict[int, Number]
+
+
+@lru_cache(maxsize=4096)
+def is_aside(text: str) -> bool:
+    """Whether a label heads costs, counts or differences, which are no values of a metric."""
+    if re.match(r"# ?[A-Za-z]|.*\((?:s|ms|sec|min|h|[KMG]i?B|k?Wh|m?J|\$)\)|Size \([KMB]\)", text):
+        return not words.SETTING.search(text) or bool(re.search(r"\(\w+\)", text))
+    if re.fullmatch(r"\| ?[θΘ] ?\|(?:_\S+)?", text):
+        return True
+    if words.SPREAD.fullmatch(Label(text).parts[0]) and text.endswith(")"):
+        return True
+    if words.CHANGE.search(text):
+        return (
+            not re.search(r"\bimproved\b(?! by| over|$)|\w improved$", text, re.I)
+            and len(text.split()) < 6
+        )
+    rest = words.COST_WORDS.sub("", words.COST.sub("", re.sub(r"\(.*?\)", "", text)))
+    return bool(words.COST.search(text)) and not re.search(r"[A-Za-z]{2}", rest)
 
 
 def without_gains(sheet: Sheet) -> Sheet:
