@@ -120,7 +120,7 @@ class _Scope:
             return Fit.PERHAPS if methods <= self.own else None
         elif methods and not methods <= self.own:
             return None
-        elif self.baseline and setting.name == "lookback" and _is_ours_alone(setting):
+        elif self.baseline and setting.name == "lookback" and _is_ours_alone(setting, self.own):
             return Fit.PERHAPS
         if vague and not (datasets or methods or any(map(self._names_group, vague))):
             return Fit.PERHAPS
@@ -161,10 +161,12 @@ class _Scope:
         return [(Fit.PERHAPS, setting)]
 
 
-def _is_ours_alone(setting: Setting) -> bool:
-    return bool(_OURS.search(setting.quote)) and not re.search(
-        f"{_FOR_ALL.pattern}|baseline", setting.quote, re.I
+def _is_ours_alone(setting: Setting, own: set[str]) -> bool:
+    subject = re.match(r"(.{2,30}?) (?:uses|employs|takes|sees|has|adopts)\b", setting.quote)
+    ours = _OURS.search(setting.quote) or (
+        subject and (plain(subject[1]) in own or subject[1].startswith("Our "))
     )
+    return bool(ours) and not re.search(f"{_FOR_ALL.pattern}|baseline", setting.quote, re.I)
 
 
 def place(setting: Setting) -> str:

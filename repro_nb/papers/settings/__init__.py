@@ -30,7 +30,7 @@ def read_settings(
     read_references(document)  # a setting may be given by citing the work that is known for it
     main_table = next((claim.table for claim in claims if claim.own), "")
     passages = read_passages(document, names, roles, main_table)
-    read_protocols(passages, document)
+    read_protocols(passages, document, names)
     candidates = read_prose(passages, names)
     tell_stages_apart(candidates, names)
     with_results = {claim.table for claim in claims}

@@ -11,6 +11,8 @@ _ADJOINING = re.compile(r"(?:[ -](?!and\b)[a-z-]+){0,2} \(?")
 _BEFORE_SUBJECT = re.compile(
     r"(?:^\W*(?:The )?|\b[Ww]e (?:\w+ )?(?:train|tune|run|implement|evaluate)\w* (?:the |an? )?)$"
 )
+_VALUES_BY_SCOPE = re.compile(r"^,? and the [^;]+?\d (?:for|on) \S+,? and [^;]*\d (?:for|on) ")
+"""Another setting follows, with a value for each scope."""
 _PROPER = (
     r"\b(?!(?:The|All|Each|Every|It|They|We|Our|Th\w+se|This|Both|Data\w*|\w+[^\Wa]s)\b)[A-Z][\w-]*"
 )
@@ -84,6 +86,8 @@ def _reaches(phrase: Phrase, statement: Statement, text: str, names: Names) -> b
     """Whether a phrase elsewhere in the clause is definite enough to govern the value."""
     first, last = sorted((phrase.start, statement.start))
     if phrase.leads or ";" in text[first:last] or re.match(",? respectively", text[phrase.end :]):
+        return False
+    if statement.end < phrase.start and _VALUES_BY_SCOPE.match(text[statement.end :]):
         return False
     if phrase.scope in ((), BASELINES) or names.within(text[phrase.start : phrase.end]):
         return True

@@ -8,7 +8,6 @@ from repro_nb.papers.document import Document
 from repro_nb.papers.settings.candidates import Candidate
 from repro_nb.papers.settings.passages import Passage
 from repro_nb.papers.settings.sections import Role
-from repro_nb.records.scopes import ASIDE
 from repro_nb.records.paper import Claim, Setting
 from repro_nb.records.protocol import (
     FULL,
@@ -20,6 +19,7 @@ from repro_nb.records.protocol import (
     UNCLEAR,
     lies_in,
 )
+from repro_nb.records.scopes import ASIDE
 
 _NUMBER = r"(?:[A-Z]?\d+|[IVX]+)\b"
 _TABLES = re.compile(rf"\b(?i:tables?|tabs?\.) ?({_NUMBER}(?:(?:,|,? and|,? &) {_NUMBER})*)")

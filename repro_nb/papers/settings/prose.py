@@ -13,7 +13,7 @@ from repro_nb.papers.settings.scopes import BASELINES, Scope, Scopes
 from repro_nb.papers.settings.sections import Role
 from repro_nb.papers.settings.statements import Statement
 from repro_nb.records.paper import Setting
-from repro_nb.records.protocol import PER_TABLE
+from repro_nb.records.protocol import PER_TABLE, VAGUE
 from repro_nb.records.scopes import ASIDE
 
 _LONGEST_ITEM = 12
@@ -36,6 +36,7 @@ _FOR_TABLES = re.compile(
     r"^(?:Only )?(?:[Ff]or|[Ii]n) Tables? \w+(?:(?:,| and) \d+)*(?= alone| only|,? we\b|,? the\b)"
     r"|\b(?:for|in) Tables? \w+ (?:alone|only)\b"
 )
+_AND_THE_REST = re.compile(r"\band\b.*\b(?:for|on) (?:all |the )+(?:other|remaining|rest)")
 _EVERYWHERE = re.compile(
     r"\b(?:all|both|every) (?:of )?(?:the |our )?(?:\w+ )?"
     r"(?:(?P<data>data ?sets?|experiments?|cases|tasks?)|models?|methods)\b",
@@ -79,6 +80,8 @@ def _candidates(passage: Passage, scopes: Scopes, declared: set[str]) -> Iterato
             if remark and statement.name not in PER_TABLE:
                 continue
             scope = scope_of(statement, text, phrases, sentence.statements, names)
+            if statement.value in VAGUE and _AND_THE_REST.search(text):
+                scope = ()
             if scope is None and statement.position:
                 continue
             own = (standing if scope is None else scope) or sentence.only

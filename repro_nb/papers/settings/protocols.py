@@ -1,15 +1,18 @@
 """What a paragraph says of a protocol, which may take several sentences or be hard to read."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from repro_nb.papers.document import BibliographyEntry, Document
 from repro_nb.papers.settings.lexicon import public_sources, wordings
+from repro_nb.papers.settings.names import Names
 from repro_nb.papers.settings.passages import Passage, Sentence
 from repro_nb.papers.settings.placement import family
 from repro_nb.papers.settings.scores import without_scores
 from repro_nb.papers.settings.sections import Role
-from repro_nb.papers.settings.splits import Sizes, find_sizes, statements_of
+from repro_nb.papers.settings.sizes import Sizes, statements_of
+from repro_nb.papers.settings.splits import find_sizes
 from repro_nb.papers.settings.statements import Statement
 from repro_nb.papers.settings.values import find_values
 from repro_nb.papers.settings.worded import find_worded
@@ -19,7 +22,7 @@ _DRAWN = re.compile(r"random(?:ly)? (?:\w+ )?(?:select|sampl|cho|draw|pick)|at r
 _MANY_SPLITS = re.compile(r"(?:\d+|five|ten|twenty) (?:[\w/-]+ ){0,4}splits\b")
 
 
-def read_protocols(passages: list[Passage], document: Document) -> None:
+def read_protocols(passages: list[Passage], document: Document, names: Names) -> None:
     """Complete the statements of the passages' sentences."""
     texts = [document.title, *(block.text for block in document.blocks)]
     forecasts = any("forecast" in text.lower() for text in texts)
@@ -29,6 +32,7 @@ def read_protocols(passages: list[Passage], document: Document) -> None:
                 statement.name = "lookback"
         _read_protocol(passage, document)
     _doubt_what_others_do(passages)
+    _head_groups_of_datasets(passages, names)
     # "We follow the set-up of …" hints at another split only where nothing else tells of one.
     firm = [each for passage in passages if passage.role < Role.SIDE for each in passage.sentences]
     told = [s for each in firm for s in each.statements if s.name in SPLIT_NAMES]
@@ -36,6 +40,20 @@ def read_protocols(passages: list[Passage], document: Document) -> None:
     for each in (sentence for passage in passages for sentence in passage.sentences):
         if superfluous or len(each.statements) > 1:
             each.statements = [s for s in each.statements if not (s.name == "split" and s.weak)]
+
+
+def _head_groups_of_datasets(passages: list[Passage], names: Names) -> None:
+    """Where a section has a paragraph and a split for each group of datasets, each is its own."""
+    sections: dict[str, list[tuple[Passage, tuple[str, ...]]]] = defaultdict(list)
+    for passage in (each for each in passages if each.block.kind == "paragraph"):
+        if any(s.name in SPLIT_NAMES for each in passage.sentences for s in each.statements):
+            named = [x.text for x in names.within(passage.block.text) if x.kind == "dataset"]
+            if named:
+                sections[passage.block.section].append((passage, tuple(dict.fromkeys(named))))
+    for groups in sections.values():
+        every = [name for _, named in groups for name in named]
+        for passage, named in groups if len(groups) > 1 and len(every) == len(set(every)) else ():
+            passage.heading = passage.heading or named
 
 
 def _doubt_what_others_do(passages: list[Passage]) -> None:
@@ -72,7 +90,8 @@ def _read_sizes(passage: Passage) -> None:
     last = -3
     for index, sentence in enumerate(passage.sentences):
         found = [] if sentence.hypothetical else find_sizes(sentence.text)
-        if not found:
+        holds_out = any(each.name == "validation_share" for each in sentence.statements)
+        if not found or (holds_out and sentence.text.count("%") == 1):
             continue
         earlier = groups[-1][1] if index - last <= 2 else []
         if len(earlier) == len(found) == 1 and not earlier[0].parts.keys() & found[0].parts.keys():
@@ -108,6 +127,10 @@ def _read_doubts(passage: Passage) -> None:
         for sentence in passage.sentences:
             text = without_scores(sentence.text)
             if sentence.hypothetical or (wording.name in stated and wording.value != SEARCHED):
+                continue
+            if wording.name == "split" and "validation_share" in {
+                s.name for s in sentence.statements
+            }:
                 continue
             match = wording.pattern.search(text)
             if match and wording.needs.search(text) and not wording.unless.search(text):

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 from repro_nb.papers.settings.numbers import NUMBER, parse_number
 from repro_nb.papers.settings.scores import is_score
-from repro_nb.papers.settings.statements import Statement
-from repro_nb.records.protocol import SEVERAL, UNCLEAR, UNSTATED
+from repro_nb.papers.settings.sizes import PARTS, Sizes
+from repro_nb.papers.settings.spans import find_spans
+from repro_nb.records.protocol import SEVERAL, UNCLEAR
 
-PARTS = ("train", "validation", "test")
 _MOST_PER_CLASS = 200
 """After "for each class", a greater count is taken to be for all classes together."""
 
@@ -76,70 +75,19 @@ _ALL_BUT = re.compile(
 )
 
 
-@dataclass
-class Sizes:
-    """What is said of each part: `500`, `10%`, `20 per class`, `rest`, `public` or `several`."""
-
-    start: int
-    end: int
-    parts: dict[str, str] = field(default_factory=dict)
-    sampling: str = ""
-    """How shares are drawn: ` per class`, ` balanced`, or nothing for all classes together."""
-
-
 def find_sizes(text: str) -> list[Sizes]:
     """`text` is a respelled sentence. It may give several splits, as for two groups of datasets."""
     names = list(_PART.finditer(text))
     if not names and not _SPLITTING.search(text) and not _STRATIFIED.search(text):
         return []
+    if found := _spans(text, names):
+        return found
     found = list(_triples(text, names)) or _respectively(text, names)
     found = found or list(_pairs(text, names)) or list(_linked(text, names))
     for sizes in found:
         stratified = " per class" if _STRATIFIED.search(text) else ""
         sizes.sampling = " balanced" if _BALANCED.search(text) else stratified
     return found
-
-
-def statements_of(sizes: Sizes) -> list[Statement]:
-    """Plain counts are settings of their own. Anything else is one value of `split`."""
-    train, validation, test = amounts = [sizes.parts.get(part, UNSTATED) for part in PARTS]
-    values: dict[str, int | float | str]
-    alone = len(sizes.parts) == 1 and not re.search("%|per class", "".join(amounts))
-    alone = alone and train not in (SEVERAL, UNCLEAR)
-    if alone or any(each.isdigit() and 0 < int(each) < 20 for each in (validation, test)):
-        return []  # a lone count beside "training" is seldom the size of a split
-    if UNCLEAR in amounts:
-        values = {"split": UNCLEAR}
-    elif ratio := _ratio(amounts):
-        values = {"split": ratio + sizes.sampling}
-    elif train.endswith("%") and validation == test == UNSTATED:
-        values = {"label_rate": round(float(train[:-1]) / 100, 12)}
-    elif re.fullmatch(rf"(\d+( per class)?|{UNSTATED})(/\d+|/{UNSTATED})+", "/".join(amounts)):
-        names = [
-            "labels_per_class" if " " in train else "train_size",
-            "validation_size",
-            "test_size",
-        ]
-        pairs = zip(names, amounts, strict=True)
-        values = {name: int(each.split()[0]) for name, each in pairs if each != UNSTATED}
-    else:
-        values = {"split": "/".join(x + sizes.sampling * x.endswith("%") for x in amounts)}
-    return [Statement(name, value, sizes.start, sizes.end) for name, value in values.items()]
-
-
-def _ratio(amounts: list[str]) -> str:
-    """Shares that make up the whole, in tenths if they allow. Two where nothing validates."""
-    if amounts[0] == UNSTATED and amounts[1].endswith("%"):
-        amounts = ["rest", *amounts[1:]]
-    amounts = amounts[::2] if amounts[1] == UNSTATED else amounts
-    shares = [float(each[:-1]) for each in amounts if each.endswith("%")]
-    left = round(100 - sum(shares), 6)
-    if len(shares) == len(amounts) - 1 and "rest" in amounts and left > 0:
-        shares.insert(amounts.index("rest"), left)
-    elif len(shares) < len(amounts) or abs(left) > 1:
-        return ""
-    step = 1 if any(share % 10 for share in shares) else 10
-    return ":".join(f"{share / step:g}" for share in shares)
 
 
 def _in_one_list(text: str, names: list[re.Match[str]]) -> list[list[str]]:
@@ -153,6 +101,17 @@ def _in_one_list(text: str, names: list[re.Match[str]]) -> list[list[str]]:
     return runs
 
 
+def _spans(text: str, names: list[re.Match[str]]) -> list[Sizes]:
+    """Three spans of time, in the order in which the parts are named."""
+    order = list(dict.fromkeys(str(name.lastgroup) for name in names))
+    order = order if len(order) == len(PARTS) else list(PARTS) * bool(_SPLITTING.search(text))
+    found = find_spans(text) if order else None
+    if found is None:
+        return []
+    counts = dict(zip(order, map(str, found.counts), strict=True))
+    return [Sizes(found.start, found.end, counts, found.unit)]
+
+
 def _triples(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
     """`6:2:2`, `140/500/1000` or `10%, 10% and 80%`, in the order in which the parts are named."""
     order = next((run for run in _in_one_list(text, names) if sorted(run) == sorted(PARTS)), None)
@@ -162,7 +121,7 @@ def _triples(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
         figures, percent = list(map(float, match.groups()[::2])), "%" in match[0]
         total = round(sum(figures), 6)
         whole = total in (1, 10, 100) or (percent and abs(total - 100) <= 1)
-        proportion = ":" in match[0] or re.match(r" (?:months|years|weeks)", text[match.end() :])
+        proportion = ":" in match[0]
         if not all(figures) or ("," in match[0] and not (order or (percent and whole))):
             continue
         if whole or (proportion and total < 100):
@@ -239,6 +198,8 @@ def _linked(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
         if before and _PART_FIRST.fullmatch(text, before.end(), match.start()):
             backward[index] = before
     links = backward | forward if len(forward) >= len(backward) else forward | backward
+    if paired := _paired(text, [match for match, _ in amounts], forward, names):
+        links, forward = links | paired, {i: x for i, x in forward.items() if i not in paired}
     found: list[Sizes] = []
     for index, (match, amount) in enumerate(amounts):
         name = links.get(index)
@@ -258,6 +219,23 @@ def _linked(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
         if name and forward.get(index) is name:
             _share_out(found[-1], text, match.end(), name, names)
     yield from _completed(text, found)
+
+
+def _paired(
+    text: str,
+    amounts: list[re.Match[str]],
+    forward: dict[int, re.Match[str]],
+    names: list[re.Match[str]],
+) -> dict[int, re.Match[str]]:
+    """Two amounts, then their two parts: "500 and 1000 nodes for validation and test"."""
+    for index, (first, second) in enumerate(pairwise(amounts)):
+        for name, other in pairwise(names):
+            listed = (
+                forward.get(index + 1) is name and text[first.end() : second.start()] == " and "
+            )
+            if listed and _PART_LIST.fullmatch(text, name.end(), other.start()):
+                return {index: name, index + 1: other}
+    return {}
 
 
 def _share_out(
@@ -292,9 +270,6 @@ def _completed(text: str, found: list[Sizes]) -> list[Sizes]:
         if all_but:
             found[0].parts["train"] = "rest"
     for sizes in found:
-        counts = [int(each) for each in sizes.parts.values() if each.isdigit()]
-        if len(counts) == 3 and re.search(r"\d months", text):
-            sizes.parts = {p: f"{100 * int(n) / sum(counts):.4g}%" for p, n in sizes.parts.items()}
         validation = sizes.parts.get("validation", "")
         few = validation.isdigit() and int(validation) < _MOST_PER_CLASS // 2
         if few and sizes.parts.get("train", "").endswith("per class"):

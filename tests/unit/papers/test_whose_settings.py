@@ -222,6 +222,35 @@ def test_a_score_in_a_caption_is_no_split(remark):
     assert read_settings(Document(blocks=blocks), CLAIMS, [])[0] == []
 
 
+@pytest.mark.parametrize("text", [
+    "The series is split into 12, 4 and 4 months for training, validation and testing.",
+    "The train/val/test parts span 12/4/4 months.",
+    "We train on the first 12 months, validate on the next 4 months and test on the last 4 months.",
+    "We use twelve months for training, four for validation and four for testing.",
+    "We use one year for training, four months for validation and four months for testing.",
+    "We keep 4 months for testing, 4 months for validation and 12 months for training.",
+    "We use a 12-4-4 month split.",
+])  # fmt: skip
+def test_months_are_no_ratio(text):
+    assert stated(text) == {("split", "months 12:4:4")}
+
+
+@cases({
+    "We hold out 10% of the training set for validation.": {("validation_share", 0.1)},
+    "We use 15% training data as the validation set.": {("validation_share", 0.15)},
+    "We take 20 nodes from every class for training, and 300 and 900 nodes for validation and test.": {(PER_CLASS, 20), ("validation_size", 300), ("test_size", 900)},
+    "The look-back is 96 and the horizon is 12 for Heath and 24 for Fern.": {("lookback", 96)},
+})  # fmt: skip
+def test_a_size_belongs_to_its_own_part(text, expected):
+    assert stated(text) == expected
+
+
+def test_each_group_of_datasets_keeps_the_split_of_its_paragraph():
+    other = ("4 Experiments", "Web pages make up Fern. We split the nodes 20/20/60.")
+    found = stated("Papers make up Heath. We use the public split.", other)
+    assert found == {("split", "public", "Heath"), ("split", "2:2:6", "Fern")}
+
+
 def test_a_table_may_name_settings_as_code_does():
     rows = [("Parameter", "Value"), ("n_layers", "18"), ("num_heads", "12"), ("context_len", "2048")]
     cells = [Cell(text, r, c) for r, row in enumerate(rows) for c, text in enumerate(row)]
