@@ -21,7 +21,7 @@ class Conditions:
 
 
 class Surroundings(TableContext):
-    other_rows: list[tuple[str, str]] = []
+    other_rows: list[tuple[str, str]]
     """The qualifiers that other numbers of the table have, and the claim has not."""
 
 

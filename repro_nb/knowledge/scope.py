@@ -20,7 +20,8 @@ _GROUP_NOUN = re.compile(
 )
 _OURS = re.compile(r"\b(?:for|of|in) our (?:own |proposed )?(?:model|method|approach)", re.I)
 _FOR_ALL = re.compile(
-    r"\b(all|every|each) (\w+ ){0,2}(models?|methods?|baselines?)\b|^All (reported )?results\b",
+    r"\b(all|every|each|any|both|none of) (\w+ ){0,2}(models?|methods?|baselines?)\b"
+    r"|^All (reported )?results\b",
     re.I,
 )
 

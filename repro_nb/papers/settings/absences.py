@@ -10,12 +10,14 @@ _USE = r"(?:us|appl|employ|add|includ|need|impos|requir)"
 _OMITTED = re.compile(
     rf"(?:(?<!with and )(?<!with or )\bwithout(?: {_USE}\w*ing)?|\bno|\bneither|\bzero|\bfree of"
     rf"|(?:\bnot|n't|\bnever|\bnor do we|\bnone of (?:the|our) \w+) {_USE}\w*"
-    r"|\bwe (?:\w+ )?(?:omit|disable|forgo|skip|(?:turn|switch)\w* off|leave out|left out)\w*)"
-    rf"(?: (?:any|the|either|explicit|additional|form of|kind of))* (?:{_ITEM}(?:,|,? n?or) ){{0,3}}$",
+    r"|\bwe (?:\w+ )?(?:omit|disable|forgo|drop|remove|dispense with|do without"
+    r"|skip|(?:turn|switch)\w* off|leave out|left out)\w*)"
+    r"(?: (?:any|the|either|explicit|additional|form of|kind of))*"
+    rf" (?:{_ITEM}(?:,|,? n?or) ){{0,3}}$",
     re.I,
 )
 _UNUSED = re.compile(
-    rf"(?: and {_ITEM})? (?:is|are|was|were) (?:(?:not|never) {_USE}\w+|(?:set to )?zero|off\b"
+    rf"(?: and {_ITEM})? (?:(?:is|are|was|were) )?(?:(?:not|never) {_USE}\w+|(?:set to )?zero|off\b"
     r"|disabled|omitted|(?:turned|switched) off|left out|absent)",
     re.I,
 )

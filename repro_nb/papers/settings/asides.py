@@ -6,10 +6,12 @@ _EXPERIMENT = r"(?:stud(?:y|ies)|experiments?|runs?|analys[ie]s|tests?|trials?|p
 _SIDE = re.compile(
     r"\b(?:in|for|as|during|(?:ran|run|conduct\w*|perform\w*|did|add)) (?:an?|one|the|our|some)? ?"
     r"(?:\w+ )?(?:separate|side|additional|auxiliary|preliminary|pilot|follow-up|toy|exploratory"
-    r"|supplementary|control|unrelated|extra|further|different|another|sensitivity|robustness"
+    r"|supplementary|control|unrelated|extra|further|different|another|second|sensitivity|robustness"
     rf"|ablation|timing|early|stress|case|sanity) (?:[\w-]+ )?{_EXPERIMENT}\b"
     r"|^An? (?:separate|side|additional|auxiliary|preliminary|pilot|follow-up|toy|further) "
-    rf"(?:[\w-]+ )?{_EXPERIMENT}\b|^(?:Separately|As an aside|Out of curiosity|For illustration)\b"
+    rf"(?:[\w-]+ )?{_EXPERIMENT}\b"
+    r"|^(?:Separately|As an? (?:aside|curiosity|bonus)|Out of curiosity|For illustration)\b"
+    r"|^We (?:also|further|additionally) (?:tried|try|explore|experiment|investigate|stud)"
     r"|^(?:In|For|As) (?:an|one|the|our) (?:ablations?|illustration|visuali[sz]ation|appendix)\b"
     r"|^To (?:illustrate|visuali[sz]e|plot|probe|(?:study|examine|see|test|explore|investigate)"
     r" (?:how|whether|what|the (?:effect|influence|impact|sensitivity)))\b"
@@ -30,10 +32,11 @@ _TIMED = re.compile(
     re.I,
 )
 _OUTCOME = re.compile(
-    r"\b(?:faster|slower|quicker|as (?:fast|slow|quick)|speed-?ups?|throughput|latency|FLOPs|cheaper"
-    r"|per second|out of memory|(?:less|more|the) memory|\d+ ?[GM]i?B|\d+ ?ms|milliseconds|timings?"
-    r"|scales? (?:up )?to|diverg(?:e[sd]?|ing)|hurts?|worse|degrade[sd]?|collapse[sd]?|unstable"
-    r"|overfits|fail(?:s|ed)? to (?:converge|learn|train)|(?:did|does) not (?:help|converge)"
+    r"\b(?:faster|slower|quicker|as (?:fast|slow|quick)|speed-?ups?|throughput|latency|FLOPs"
+    r"|cheaper|per second|out of memory|(?:less|more|the) memory|\d+ ?[GM]i?B|\d+ ?ms"
+    r"|milliseconds|timings?|scales? (?:up )?to|diverg(?:e[sd]?|ing)"
+    r"|hurts?|worse|degrade[sd]?"
+    r"|collapse[sd]?|unstable|overfits|fail(?:s|ed)? to (?:converge|learn|train)|(?:did|does) not (?:help|converge)"
     r"|(?:accuracy|performance|scores?|error) (?:\w+ )?(?:drop|fall|fell|rise|rose|sink|suffer)\w*"
     r"|(?:converg|settl)\w+ (?:to|at|on) (?:an?|the) (?:\w+ )?(?:learning rate|step size|value))\b",
     re.I,

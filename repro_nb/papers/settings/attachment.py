@@ -23,7 +23,7 @@ _DIVIDED = re.compile(
     rf"\b(?:split|divide|cut|partition)\w* (?:the |both |each )?{_NAMED}"
     rf"|{_NAMED} (?:is|are|was|were) (?:\w+ly )?(?:split|divided|cut|partitioned)\b"
     rf"|{_NAMED} (?:uses?|gets?|follows?) (?:an? |the )?(?:\w+ of )?$"
-    rf"|(?<=\d),? and (?:the )??{_NAMED} (?:by |into |as )?$"
+    rf"|(?:(?<=\d)|,)(?: and)? (?:the )??{_NAMED} (?:by |into |as )?$"
 )
 
 

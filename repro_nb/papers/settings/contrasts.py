@@ -32,7 +32,8 @@ _CONCEDING = r"(?:whereas|while|although|though|where)"
 _OPENING = r"(?:(?:however|note that|originally|traditionally|for (?:reference|comparison)),? )?"
 _OURS = re.compile(
     r"(?:[,;:]| -)? (?:(?:and|but|whereas|while|yet|so|however|instead|(?:in|by) contrast),? )*"
-    r"(?P<ours>we|ours?|here|(?:in )?this (?:work|paper|study))\b",
+    r"(?:which )?(?P<ours>(?:for all \w+,? |all (?:of )?)?(?:we|ours?)|here"
+    r"|(?:in )?this (?:work|paper|study))\b",
     re.I,
 )
 _ADOPTING = re.compile(
@@ -45,7 +46,7 @@ _ADOPTING = re.compile(
 _PASSIVE = r"(?:(?:is|are|was|were|has been) )(?:\w+ly |often )?\w+ (?:in|by) "
 _CUSTOM = (
     r"\b(?:is|are) (?:commonly|usually|typically|customarily|often|traditionally)"
-    r" (?:used|set|chosen|trained)\b|\b(?:is|are) (?:common|customary|usual|typical)\b"
+    r" (?:used|set|chosen|trained)\b|\b(?:is|are) (?:common|customary|usual|typical|standard)\b"
 )
 _AFTERWARDS = re.compile(
     rf",? \(?(?:{_AGAINST}|(?:and |but )?not(?= (?:the |an? )?(?:\d|usual|customary|default))"
@@ -56,6 +57,13 @@ _AFTERWARDS = re.compile(
     rf"|(?:(?:,? (?:{_CONCEDING}|but)|;(?: (?:in|by) contrast,)?) (?:in )?| \((?:in )?){_OTHERS}"
     r"(?P<clause>[^;()]*?)(?:\)|(?=;|\.?$|,? and we\b))",
     re.I,
+)
+_TURNS = re.compile(r",? (?:but|whereas|while|yet|which we)\b|; (?:however|instead)")
+_NAMED = re.compile(r"\b(?:for|on) (?!all|every|each)(?:the )?(?:[A-Z]|\w+ (?:data|graph|model))")
+"""The two values are for different datasets or methods, so both hold."""
+_DEPARTING = re.compile(
+    r"We (?:depart from|deviate from|abandon|replace|do not (?:use|follow|keep)) (?:the )?"
+    r"(?P<theirs>\D*\d.*?)(?:,? (?:and|but)|;| with| by) (?P<ours>\D*\d.*)"
 )
 _CORRECTED = re.compile(rf"\bnot (?:to )?{NUMBER},? but (?:rather )?(?:to )?(?=\d)", re.I)
 _CHANGED = re.compile(
@@ -76,12 +84,23 @@ def take_apart(text: str, quote: str, earlier: str) -> tuple[str, str]:
     theirs = _of_others(first, quote, answered=bool(ours), continued=bool(earlier))
     if theirs is not None:
         return (text, "") if adopts(last) else (completed(last, theirs), theirs)
+    if _TURNS.match(text, len(first)) or (ours and re.match(_CONCEDING, text, re.I)):
+        answer = completed(last, re.sub(rf"(?i)^{_CONCEDING} ", "", first))
+        if (
+            answer != last
+            and not re.search(r"(?i:\b(?:we|our)\b)", first)
+            and not _NAMED.search(text)
+        ):
+            return answer, first
+    if departs := _DEPARTING.match(text):
+        return completed(departs["ours"], departs["theirs"]), departs["theirs"]
     if later := _AFTERWARDS.search(text):
         theirs = later["phrase"] or later["clause"] or ""
         if not re.search(r"\b(?:we|our)\b", theirs):
             text = text[: later.start()] + text[later.end() :]
             return completed(text, re.sub(r"^the (?:\D+ (?=\d))?", "", theirs)), theirs
-    return completed(text, earlier), ""
+    answers = re.search(r"(?i)\b(?:we|ours?|here)\b", text)
+    return completed(text, earlier) if answers else text, ""
 
 
 def adopts(text: str) -> bool:

@@ -12,9 +12,12 @@ _NAMES = rf"(?P<names>{_NAME}(?:(?:, |,? and ){_NAME})*)(?: (?:data ?sets?|graph
 _EXCEPT = re.compile(
     r"(?:^|,? |(?P<bracket> \())(?:except(?:ing)?|apart from|other than|excluding|save|aside from"
     r"|with the (?:sole )?exception of|(?:(?<=sets )|(?<=set )|(?<=all )|(?<=models ))but"
-    r"|the (?:only |one |sole )?exception (?:is|being))"
+    r"|the (?:only |one |sole )?exception (?:is|being)|unless the (?:data ?set|model) is)"
     rf"(?: that)?(?: (?:for|on|in))? {_NAMES}",
     re.I,
+)
+_IS_EXCEPTION = re.compile(
+    rf"(?:^|(?<=; )){_NAMES} (?:is|are) (?:an|the)?(?: only)? ?exceptions?", re.I
 )
 _ITS_OWN = re.compile(
     r",? (?:where|(?:for|on|in) which(?: case)?|which|whose|with|at|(?=we |it ))(?P<clause>[^;]*?)"
@@ -23,6 +26,10 @@ _ITS_OWN = re.compile(
 )
 _TURNING = re.compile(r"(?:;|,? (?:while|whereas|but)|, and) (?:(?:however|only),? )?")
 _SCOPED = re.compile(rf"(?:only )?(?:(?:for|on) )?{_NAMES}(?: alone)?,? (?:however, )?", re.I)
+_SCOPE_LAST = re.compile(rf"^(we \D+ [\d.e:/-]+) (?:for|on) {_NAMES}\.?$", re.I)
+_GIVING = re.compile(
+    r"(?:we|it|this|the (?:value|rate|ratio)|uses?|needs?|gets?|requires?|is \w+)\b"
+)
 
 
 @dataclass
@@ -34,6 +41,7 @@ class Clause:
 
 def clauses_of(text: str, earlier: str, names: Names) -> list[Clause]:
     """`earlier` is the sentence before, whose setting this one may give another value."""
+    text = _IS_EXCEPTION.sub(r"except \g<names>", text)
     if exception := _EXCEPT.search(text):
         rule, rest = text[: exception.start()], text[exception.end() :]
         own = _ITS_OWN.match(rest)
@@ -46,16 +54,16 @@ def clauses_of(text: str, earlier: str, names: Names) -> list[Clause]:
         if others := names.other_than(exception["names"]):
             return [Clause(rule, others)]
     for turn in _TURNING.finditer(text):
-        if other := _answer(text[turn.end() :], text[: turn.start()]):
+        if other := _answer(text[turn.end() :], text[: turn.start()], names):
             return [Clause(text[: turn.start()]), Clause(other)]
-    return [Clause(_answer(text, earlier) or text)]
+    return [Clause(_answer(text, earlier, names) or text)]
 
 
-def _answer(clause: str, model: str) -> str:
+def _answer(clause: str, model: str, names: Names) -> str:
     """A clause such as "on X it is 0.2" in full, or nothing if it is of another kind."""
-    scoped = _SCOPED.match(clause)
-    if not scoped or re.match(r"(?:We|It|This|Our|Here)\b", scoped["names"]):
+    scoped = _SCOPED.match(_SCOPE_LAST.sub(r"for \g<names>, \1", clause))
+    if not scoped or not names.within(scoped["names"]):
         return ""
-    bare = clause[scoped.end() :]
-    full = completed(bare, model) if not bare[:1].isdigit() else bare
+    bare = scoped.string[scoped.end() :]
+    full = completed(bare, model) if _GIVING.match(bare) else bare
     return f"for {scoped['names']}, {full}" if full != bare else ""

@@ -33,7 +33,7 @@ _GENERAL_TITLE = re.compile(
     re.I,
 )
 _THROUGHOUT = re.compile(
-    r"\bthroughout\b|\bby default|\bunless\b|\b(?:all|every) (?:\w+ ){0,2}(?:experiment|model|table)",
+    r"\bthroughout\b|\bby default|\bunless\b|\b(?:all|every) (?:\w+ ){0,2}(?:experiment|table)",
     re.I,
 )
 _FARTHEST_FLOAT = 4

@@ -22,18 +22,21 @@ _LONGEST_ITEM = 12
 _DOING = re.compile(
     r"\b(?:we|our)\b|\b(?:is|are|was|were) (?:\w+ )?(?:set|used|run|trained|optimi[sz]ed|applied"
     r"|done|initiali[sz]ed|fixed|\w*split|repeated|averaged|reported|employed|adopted|performed"
-    r"|stopped|\w*normali[sz]ed|decayed|divided|reduced|limited|tuned|fine-?tuned|pre-?trained)\b|\bby default"
+    r"|stopped|\w*normali[sz]ed|decayed"
+    r"|divided|reduced|limited|tuned|fine-?tuned|pre-?trained)\b|\bby default"
     r"|\b(?:trained|optimi[sz]ed) (?:\w+ )?(?:with|using|for|by)\b"
     r"|\b(?:optimi[sz]er|models?|training) (?:is|uses|runs)\b"
     r"|\btraining (?:lasts|lasted|takes|continues|proceeds|goes on|stops|ends|halts|ran)\b"
-    r"|\b(?:all|each) \w+ (?:have|use|see|receive|take)s?\b",
+    r"|\b(?:all|each|every) \w+ (?:ha(?:ve|s)|use|see|receive|take|train|run)s?\b"
+    r"|\b(?:trains|runs|lasts) (?:\w+ ){0,2}for\b",
     re.I,
 )
 _OBSERVED = re.compile(
     r"\b(?:outperform|achiev|reach|converg|show|observ|plot|visuali|compare|takes)", re.I
 )
 _FOR_TABLES = re.compile(
-    r"^(?:Only )?(?:[Ff]or|[Ii]n) Tables? \w+(?:(?:,| and) \d+)*(?= alone| only|,? we\b|,? the\b)"
+    r"^(?:Only )?(?:[Ff]or|[Ii]n) Tables? \w+(?:(?:,| and) \d+)*"
+    r"(?= alone| only|,? we\b|,? the\b)"
     r"|\b(?:for|in) Tables? \w+ (?:alone|only)\b"
 )
 _AND_THE_REST = re.compile(r"\band\b.*\b(?:for|on) (?:all |the )+(?:other|remaining|rest)")

@@ -23,7 +23,7 @@ _EVERYTHING = re.compile(
     r"(?:all|each|every|both|most|any)(?: of)?(?: the| our)?(?: \w+)?(?: \w+s)?|each \w+"
     r"|(?:the |our |these |this )?(?:main |proposed |following |entire |whole )?"
     r"(?:experiments?|models?|methods?|paper|work|networks?)|(?:the )?default .*"
-    r"|(?:all )?(?:of )?(?:the )?(?:others?|rest|remaining)\b.*",
+    r"|(?:all )?(?:of )?(?:the )?(?:others?|rest|remaining|everything else)\b.*",
     re.I,
 )
 _OURS = re.compile(r"our (?:own |proposed )?(?:implementation|model|method|approach|network)", re.I)

@@ -7,14 +7,15 @@ _MEASURE = (
     r"|improvements?|gains?|better|worse|higher|lower|faster)\b"
 )
 _AFTER = re.compile(
-    rf"(?: (?!(?:of|for|and|as|to)\b)[\w-]+){{0,2}} {_MEASURE}| of (?:\w+ ){{1,4}}(?:correctly|right)\b",
+    rf"(?: (?!(?:of|for|and|as|to)\b)[\w-]+){{0,2}} {_MEASURE}"
+    r"| of (?:\w+ ){1,4}(?:correctly|right)\b",
     re.I,
 )
 _BEFORE = re.compile(
     rf"\b(?:(?:{_MEASURE}|(?<!more )(?<!less )(?<!fewer )than|beats?|outperform\w*)"
     r"(?: (?!with\b|using|given|when|where|split|label|we\b|only|under|at\b|trained)[\w-]+){0,6}"
-    r"|(?:achiev|reach|attain|obtain|fit|memori[sz]|scor|interpolat|yield|hit|improv|correctly \w)\w*"
-    r"(?: (?:to|by|about|nearly|almost|over|only|an?|perfect|full|all))*)"
+    r"|(?:achiev|reach|attain|obtain|fit|memori[sz]|scor|interpolat|yield|hit|improv"
+    r"|correctly \w)\w*(?: (?:to|by|about|nearly|almost|over|only|an?|perfect|full|all))*)"
     r" \(?(?:[\d.]+%(?: (?:on|for) (?:\w+ ){0,2}\w+)?(?:,|,? and|,? but(?: only)?) )*$",
     re.I,
 )

@@ -22,7 +22,7 @@ _PART = re.compile(
     re.I,
 )
 _PART_LIST = re.compile(r"(?: (?:set|data|nodes)s?)?(?: ?[/:,-] ?|,? and |,? & )(?:(?:a|the) )?")
-_SPLITTING = re.compile(r"split|partition|divid|\bcut\b", re.I)
+_SPLITTING = re.compile(r"split|partition|divid|\bcut\b|\bratio (?:\w+ )?\d:\d:\d\b", re.I)
 _NO_DRAW = re.compile(
     r"positive|negative|imbalanc|\bclass ratio|\brang(?:e|ing)"  # a ratio of something else
     r"|canonical|official|\bpublic\b|pre-?defined|provided|original",  # the size of a given split
@@ -48,6 +48,12 @@ _NO_AMOUNT_AFTER = re.compile(
     r"|splits|folds?|layers?|classes|data ?sets"
     r"|steps|iterations|hidden|graphs|dim|random\b|different|independent|GPU)"
 )
+_OF_DATA = re.compile(
+    r"% of|% for|\b(?:sets?|data\w*|nodes?|label\w*|\w*ampl\w+|instances?|images?|split\w*|ratios?"
+    r"|rates?|class\w*|edges|links|ratings|rows|steps|sentences|size)\b",
+    re.I,
+)
+"""Without such a word, a lone figure beside "training" is no share of the data."""
 _LISTED = re.compile(r"\d%?[}\]]?(?:,|,? (?:and|or|to)| ?/) ?$")
 _FILLING = r"(?: (?!and\b|while\b|with\b)[a-z-]+)"
 _AMOUNT_FIRST = re.compile(
@@ -218,7 +224,9 @@ def _linked(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
         found[-1].end = max(match.end(), name.end() if name else 0)
         if name and forward.get(index) is name:
             _share_out(found[-1], text, match.end(), name, names)
-    yield from _completed(text, found)
+    alone = len(found) == 1 and len(found[0].parts) == 1
+    if not alone or _OF_DATA.search(text):
+        yield from _completed(text, found)
 
 
 def _paired(

@@ -16,7 +16,7 @@ _FILLER = (
     r"(?:is|are|was|were|be|being|set|fixed|kept|chosen|selected|initiali[sz]ed|initially|then|also"
     r"|always|equals?|starts?|starting|started|begins?|defaults?|by default|uniformly|used|all|both"
     r"|empirically|respectively|an?|the|constant|values?|which|that|it|of|to|as|at|with|from|rate"
-    r"|remains?|stays?|"
+    r"|remains?|stays?|usually|typically|"
     r"simply|here|just|only|factor|coefficient|parameter|strength|weight|probability|ratio|size"
     r"|i\.e\.|namely|viz\.|specifically|precisely|exactly|[=:]|-|—)"
 )
@@ -29,7 +29,7 @@ _ASIDE = (
 _LINK = re.compile(
     rf"(?: \([^()\d]{{1,20}}\)|,? {SYMBOL},?(?= )|(?-i: [A-Z]{{2,3}}(?= )))?{_ASIDE}??:?"
     rf"(?P<fillers>(?:,? \(?{_FILLER}:?(?=,? )){{0,6}}),?(?: {SYMBOL}(?= \())? "
-    rf"\(?(?:{SYMBOL} = |\w{{2,8}} = )?(?P<n>{NUMBER})",
+    rf"(?:\(|\[(?=[\d.e-]+\]))?(?:{SYMBOL} = |\w{{2,8}} = )?(?P<n>{NUMBER})",
     re.I,
 )
 _VALUE_FIRST = re.compile(
@@ -63,11 +63,13 @@ _BRACKETED_ALTERNATIVE = re.compile(
 
 _RANGE_AFTER = re.compile(
     r" ?(?:-|~|∼|to|[×x*^]|±) ?[\d(α-ω-]|, ?(?:\.\.\.|…|· ?·)| times\b| percent|/ ?[^\W\d]"
-    r"| ?[+·⋅√] ?[\w(√]| ?/ ?[(√]| ?- ?[a-z]\b| [b-zα-ω]\b(?= ?[-+*/·^),.]|$)| / ?[^\W\d]| ?(?:log|sqrt)",
+    r"| ?[+·⋅√] ?[\w(√]| ?/ ?[(√]| ?- ?[a-z]\b| [b-zα-ω]\b(?= ?[-+*/·^),.]|$)"
+    r"| / ?[^\W\d]| ?(?:log|sqrt)",
     re.I,
 )
 _RANGE_BEFORE = re.compile(
-    r"(?:(?:[1-9]|[1-9]0+) ?(?:to|~|∼|[×x*])|\b[^\W\d] ?[+*/·×]|\b[^\W\d] -|between|[<>≤≥∈]|[{\[](?:[^{}\[\]]*,)?) ?$"
+    r"(?:(?:[1-9]|[1-9]0+) ?(?:to|~|∼|[×x*])|\b[^\W\d] ?[+*/·×]|\b[^\W\d] -|between|[<>≤≥∈]"
+    r"|\{(?:[^{}\[\]]*,)?|\[[^{}\[\]]*,) ?$"
 )
 _SEARCH = re.compile(
     r"\b(?:search\w*|(?<!fine-)(?<!fine )tun(?:e|ed|ing)|var(?:y|ied|ying)|sw(?:eep|ept)|tried"

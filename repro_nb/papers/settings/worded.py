@@ -6,7 +6,8 @@ from repro_nb.papers.settings.lexicon import wordings
 from repro_nb.papers.settings.statements import Statement
 
 DENIAL = re.compile(
-    r"(?:\b(?:no|not|without|neither|nor|never|instead of|unlike)|n't) (?:(?!and |but )[\w-]+ ){0,3}$",
+    r"(?:\b(?:no|not|without|neither|nor|never|instead of|unlike)|n't)"
+    r" (?:(?!and |but )[\w-]+ ){0,3}$",
     re.I,
 )
 

@@ -57,6 +57,15 @@ def cases(table):
     "Some authors split the nodes 60/20/20. We use the public split.": {("split", "public")},
     "Some authors split the nodes 60/20/20.": {("split", "unclear")},
     "We do not use the public split.": {("split", "unclear")},
+    "While the usual benchmark provides 20 labels per class, we keep just 5.": {(PER_CLASS, 5)},
+    "We depart from the common choice of 20 labels per class and use 5.": {(PER_CLASS, 5)},
+    "The package sets a learning rate of 0.01, which we replace by 0.3.": {(LR, 0.3)},
+    "In the literature the learning rate is usually 0.01. We prefer 0.3.": {(LR, 0.3)},
+    "Prior work uses a dropout of 0.5 and a batch size of 64, but we use 0.2 and 8.": {("dropout", 0.2), ("batch_size", 8)},
+    "Prior work uses a batch size of 64. We set K to 8.": set(),
+    "Prior work uses a batch size of 64. The number of classes is 7.": set(),
+    "Prior work uses a batch size of 64, yet we reach an accuracy of 81.": set(),
+    "The learning rate is 0.01, but we use 0.3 for Fern.": {(LR, 0.01), (LR, 0.3, "Fern")},
     "Following prior work, we use a learning rate of 0.01.": {(LR, 0.01)},
     "As in Writer et al. (2017), the learning rate is 0.01.": {(LR, 0.01)},
     "As is common, the learning rate is 0.01.": {(LR, 0.01)},
@@ -101,6 +110,7 @@ def test_a_later_section_on_its_own_topic_keeps_its_settings(title, text, scope)
 
 @pytest.mark.parametrize("text", [
     "Every variant does better than training from scratch (71.5%).",
+    "Compared with plain training (80.1%), our model gains four points.",
     "Fine-tuning beats standard training (64%).",
     "Both networks fit 100% of the training set.",
     "All models reach 99.8% accuracy on the training set.",
@@ -171,6 +181,8 @@ def test_absences_powers_and_brackets(text, expected):
     "The learning rate is 0.04, but Fern uses 0.002.",
     "The learning rate is 0.04. For Fern it is 0.002.",
     "The learning rate is 0.04. The only exception is Fern, where we use 0.002.",
+    "The learning rate is 0.04 unless the dataset is Fern, in which case it is 0.002.",
+    "The learning rate is 0.04; Fern is an exception, with 0.002.",
     "The learning rate is 0.04, except 0.002 for Fern.",
 ])  # fmt: skip
 def test_an_exception_has_its_own_value(text):
@@ -209,6 +221,7 @@ def test_the_last_stage_gives_the_setting(text):
     "We train for up to 80 epochs, stopping after 15 epochs without progress.",
     "We train for 80 epochs or until the validation loss plateaus for 15 epochs.",
     "We stop after 15 stagnant epochs, and train for no more than 80 epochs.",
+    "We train for 80 epochs, and training is cut short if 15 epochs bring no improvement.",
     "We wait 15 epochs for a better score before we stop, and train for 80 epochs at most.",
 ])  # fmt: skip
 def test_patience_is_no_number_of_epochs(text):
