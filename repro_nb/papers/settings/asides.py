@@ -36,7 +36,8 @@ _OUTCOME = re.compile(
     r"|cheaper|per second|out of memory|(?:less|more|the) memory|\d+ ?[GM]i?B|\d+ ?ms"
     r"|milliseconds|timings?|scales? (?:up )?to|diverg(?:e[sd]?|ing)"
     r"|hurts?|worse|degrade[sd]?"
-    r"|collapse[sd]?|unstable|overfits|fail(?:s|ed)? to (?:converge|learn|train)|(?:did|does) not (?:help|converge)"
+    r"|collapse[sd]?|unstable|overfits|fail(?:s|ed)? to (?:converge|learn|train)"
+    r"|(?:did|does) not (?:help|converge)"
     r"|(?:accuracy|performance|scores?|error) (?:\w+ )?(?:drop|fall|fell|rise|rose|sink|suffer)\w*"
     r"|(?:converg|settl)\w+ (?:to|at|on) (?:an?|the) (?:\w+ )?(?:learning rate|step size|value))\b",
     re.I,
