@@ -47,9 +47,9 @@ def _head_groups_of_datasets(passages: list[Passage], names: Names) -> None:
     sections: dict[str, list[tuple[Passage, tuple[str, ...]]]] = defaultdict(list)
     for passage in (each for each in passages if each.block.kind == "paragraph"):
         if any(s.name in SPLIT_NAMES for each in passage.sentences for s in each.statements):
-            named = [x.text for x in names.within(passage.block.text) if x.kind == "dataset"]
-            if named:
-                sections[passage.block.section].append((passage, tuple(dict.fromkeys(named))))
+            found = [x.text for x in names.within(passage.block.text) if x.kind == "dataset"]
+            if found:
+                sections[passage.block.section].append((passage, tuple(dict.fromkeys(found))))
     for groups in sections.values():
         every = [name for _, named in groups for name in named]
         for passage, named in groups if len(groups) > 1 and len(every) == len(set(every)) else ():
