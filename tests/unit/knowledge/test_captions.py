@@ -1,8 +1,5 @@
 """What a caption says holds for a claim only if it is said of the whole table."""
 
-# One wording a line reads better than a wrapped one.
-# ruff: noqa: E501
-
 import pytest
 
 from repro_nb.knowledge.conditions import Conditions, context_of, read_caption

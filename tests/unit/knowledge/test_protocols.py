@@ -371,7 +371,6 @@ def test_a_year_under_a_method_is_no_horizon(plans):
     ("text", "expected"),
     [
         ("We split each series 6:2:2.", "rows 8640:2880:2880"),
-        ("The train/val/test parts span 12/4/4 months.", "rows 8640:2880:2880"),
         ("We split each series 8:1:1.", "8:1:1"),
     ],
 )

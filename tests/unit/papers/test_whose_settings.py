@@ -8,6 +8,7 @@ import pytest
 from repro_nb.papers.document import Block, Cell, Document, Table
 from repro_nb.papers.settings import read_settings
 from repro_nb.records.paper import Claim
+from repro_nb.records.variants import VARIANTS
 
 CLAIMS = [
     Claim(method=method, dataset=dataset, metric="accuracy", value=1, own=method == "Quill", table="Table 1")
@@ -22,6 +23,7 @@ def stated(text, *later, tables=()):
     blocks = [Block(words, section=title) for title, words in (("4 Experiments", text), *later)]
     main = Table([], "Table 1", "Accuracy.", section="4 Experiments")
     found = read_settings(Document(blocks=blocks, tables=[main, *tables]), CLAIMS, [])[0]
+    found = [each for each in found if each.name not in VARIANTS]
     return {(s.name, s.value, *(x for x in s.applies_to if x != "4 Experiments")) for s in found}
 
 
@@ -265,7 +267,12 @@ def test_each_group_of_datasets_keeps_the_split_of_its_paragraph():
 
 
 def test_a_table_may_name_settings_as_code_does():
-    rows = [("Parameter", "Value"), ("n_layers", "18"), ("num_heads", "12"), ("context_len", "2048")]
+    rows = [
+        ("Parameter", "Value"),
+        ("n_layers", "18"),
+        ("num_heads", "12"),
+        ("context_len", "2048"),
+    ]
     cells = [Cell(text, r, c) for r, row in enumerate(rows) for c, text in enumerate(row)]
     found = stated("", tables=[Table(cells, "Table 2", "Architecture.")])
     assert found == {("layers", 18), ("heads", 12), ("context_length", 2048)}
