@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from repro_nb.api.machine import doctor, install_kernel
     from repro_nb.api.mining import add_paper, verify_graph
     from repro_nb.api.reproducing import load, repair, run, status, undo
+    from repro_nb.api.reviewing import review
     from repro_nb.api.sharing import export
     from repro_nb.api.steering import edit_repair, load_claim, reject
 
@@ -43,6 +44,7 @@ __all__ = [
     "read",
     "reject",
     "repair",
+    "review",
     "run",
     "status",
     "submit",
@@ -72,6 +74,7 @@ _MODULES = {
     "edit_repair": "steering",
     "load_claim": "steering",
     "reject": "steering",
+    "review": "reviewing",
 }
 
 

@@ -3,8 +3,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants as hub
+
+from repro_nb.papers.setup import encoder as sentence_encoder
 
 MIRROR = os.environ.get("REPRO_NB_MIRROR")
+ALLOW, HUB_CACHE = os.environ.get("REPRO_NB_ALLOW", ""), hub.HF_HUB_CACHE
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -17,7 +21,11 @@ def session_environment(tmp_path_factory):
         patch.setenv("REPRO_NB_NEIGHBOURHOOD_SECONDS", "0")
         for name in [each for each in os.environ if each.startswith("REPRO_NB_MODEL")]:
             patch.delenv(name)
-        for name in ("MIRROR", "GRAPH", "WORKERS"):
+        patch.setenv("HF_HUB_CACHE", str(tmp_path_factory.mktemp("hub")))
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setattr(hub, "HF_HUB_CACHE", os.environ["HF_HUB_CACHE"])
+        patch.setattr(hub, "HF_HUB_OFFLINE", True)
+        for name in ("MIRROR", "GRAPH", "WORKERS", "ALLOW"):
             patch.delenv(f"REPRO_NB_{name}", raising=False)
         yield
 
@@ -49,6 +57,24 @@ def mirror(corpus, monkeypatch):
     """The corpus, which the product now also uses as its mirror."""
     monkeypatch.setenv("REPRO_NB_MIRROR", str(corpus))
     return corpus
+
+
+@pytest.fixture(scope="session")
+def real_encoder(session_environment):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REPRO_NB_ALLOW", ALLOW)
+        patch.setattr(hub, "HF_HUB_CACHE", HUB_CACHE)
+        patch.setattr(hub, "HF_HUB_OFFLINE", False)
+        sentence_encoder.load.cache_clear()
+        found = sentence_encoder.encoder()
+        sentence_encoder.load.cache_clear()
+    return found or pytest.skip("needs the sentence encoder: set REPRO_NB_ALLOW=models")
+
+
+@pytest.fixture
+def encoder(real_encoder, monkeypatch):
+    """Papers that this process loads are sorted by the real model. Other tests go without."""
+    monkeypatch.setattr(sentence_encoder, "load", lambda offline: real_encoder)
 
 
 def pytest_sessionfinish(session):

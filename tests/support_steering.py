@@ -1,20 +1,21 @@
 """Histories for tests of steering and of the inspector, written without a kernel."""
 
 import math
+from pathlib import Path
 
 from repro_nb.records.execution import Execution, Kernel
-from repro_nb.records.history import Attempt, Finding
-from repro_nb.refine import ledger, repairs
+from repro_nb.records.history import Attempt, Calibration, Finding
+from repro_nb.refine import ledger, repairs, reporting
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.standing import Standing
 
 
-def add_attempt(folder, runs=None, finding=None):
-    """A validation attempt on the notebook as it is. `folder` is an open `Folder`."""
+def add_attempt(folder, runs=None, finding=None, step="validate"):
+    """An attempt on the notebook as it is. `folder` is an open `Folder`."""
     now, events = Standing(folder), [{"kind": "runs", "runs": runs}] if runs else []
     attempt = Attempt(
         number=len(folder.attempts) + 1,
-        steps=["validate"],
+        steps=[step],
         fingerprint=now.fingerprint,
         protocol=now.protocol,
         values=now.values,
@@ -31,6 +32,21 @@ def add_attempt(folder, runs=None, finding=None):
     folder.begin(attempt, now.notebook.node)
     folder.finish(attempt, now.notebook.node)
     return attempt
+
+
+def add_look(path, values):
+    """A calibration that finds nothing to check by, and a look with these test results."""
+    folder = Folder(Path(path))
+    unchecked = Calibration(status="uncalibrated", summary="Nothing to check by.")
+    folder.manifest.calibrations.setdefault(Standing(folder).protocol, unchecked)
+    folder.save()
+    metric = folder.plan.target.metric
+    runs = [
+        {"seed": seed, "history": [], "validation": each, "test": {metric: each}}
+        for seed, each in enumerate(values)
+    ]
+    add_attempt(folder, runs, step="look")
+    return reporting.report(folder)
 
 
 def row(epoch, seed=0):

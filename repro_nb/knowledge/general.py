@@ -1,7 +1,5 @@
 """Planning a claim that no task's template fits, and the values on offer to an authored unit."""
 
-from rdflib import URIRef
-
 from repro_nb.knowledge import stated
 from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.facts import facts_of, method_key
@@ -9,7 +7,7 @@ from repro_nb.knowledge.names import plain, split_label
 from repro_nb.knowledge.planning import default_of
 from repro_nb.knowledge.retrieval import outline
 from repro_nb.knowledge.store import PREFIXES, Graph, Row
-from repro_nb.knowledge.target import target_of
+from repro_nb.knowledge.target import GENERAL, target_of, unit_obstacles
 from repro_nb.records.errors import ReproError
 from repro_nb.records.evidence import Evidence
 from repro_nb.records.execution import DataFile
@@ -17,7 +15,6 @@ from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.plan import LOWER_IS_BETTER, Dataset, Decision, Parameter, Plan, Unit
 from repro_nb.records.recovery import Recovery, UnitUse
 
-TASK = URIRef(PREFIXES["task"] + "general")
 _LOWER = ("err", "loss", "mse", "mae", "mape", "nll", "distance", "regret")
 
 
@@ -40,8 +37,8 @@ def general_plan(
         raise ReproError(
             f"{claim.table or 'The table'} does not name its metric. Name it with --metric."
         )
-    needed, notes = catalogue.parameters(TASK), []
-    metric: Row | None = catalogue.metric(claim.metric, TASK)
+    needed, notes = catalogue.parameters(GENERAL), []
+    metric: Row | None = catalogue.metric(claim.metric, GENERAL)
     if metric is None:
         lower = any(cue in plain(claim.metric) for cue in _LOWER)
         metric = {"name": claim.metric, "higher": not lower, "percent": False}
@@ -53,18 +50,19 @@ def general_plan(
             " way is better."
         )
     target = target_of(paper, claim, metric, tolerance)
-    target.unit = _unit(claim, metric)
+    target.unit = _unit(claim, metric, target.scale)
     names = _dataset_names(claim)
     uses = [UnitUse(slot=slot, name=name, label="new") for slot, name in _slots(claim)]
     return Plan(
         target=target,
-        task=catalogue.task(TASK).model_copy(update={"general": True}),
+        task=catalogue.task(GENERAL).model_copy(update={"general": True}),
         dataset=dataset,
         model=None,
-        requirements=catalogue.requirements(TASK),
+        requirements=catalogue.requirements(GENERAL),
         parameters=needed,
         offers={name: [default_of(each)] for name, each in needed.items()},
         statistics=[each for each in paper.statistics if plain(each.dataset) in names],
+        obstacles=unit_obstacles(paper, claim, metric),
         recovery=Recovery(units=uses, techniques=outline(catalogue.graph, paper)),
         notes=["No task's template fits this claim, so it has the general one.", *notes],
     )
@@ -147,9 +145,11 @@ def _slots(claim: Claim) -> list[tuple[str, str]]:
     return [("data", claim.dataset), ("evaluation", claim.metric), ("model", claim.method)]
 
 
-def _unit(claim: Claim, metric: Row) -> str:
+def _unit(claim: Claim, metric: Row, scale: float) -> str:
     if metric["percent"]:
         return "Return the metric as a percentage, from 0 to 100."
+    if scale != 1:
+        return "Return the plain value of the metric, without the paper's multiplier."
     size = "at most 1, so a rate is a fraction" if abs(claim.value) <= 1 else ""
     hint = f"Return the metric in the paper's unit. It is printed as a number {size or 'above 1'}."
     if metric["name"] != claim.metric or "label" in metric:

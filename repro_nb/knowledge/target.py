@@ -62,16 +62,16 @@ def unit_obstacles(paper: Paper, claim: Claim, metric: Row) -> list[Obstacle]:
     if doubt := _factor(paper, claim, metric).doubt:
         problem = (
             f"The unit of {claim.printed or claim.value} in {where} cannot be told: {doubt}."
-            " Give the plain value with --value, to four decimals or more."
+            " Give the plain value with `repro review --value`, to four decimals or more."
         )
         quote = claim.unit.quote if claim.unit else ""
-        found.append(Obstacle(kind="condition", problem=problem, quote=quote))
+        found.append(Obstacle(kind="unit", problem=problem, quote=quote))
     if claim.lower_is_better and metric["higher"]:
         problem = (
             f"Lower is better in {where}, so its metric is not {metric['name']}."
-            " Name it with --metric."
+            " Name it with `repro review --metric`."
         )
-        found.append(Obstacle(kind="condition", problem=problem))
+        found.append(Obstacle(kind="unit", problem=problem))
     return found
 
 

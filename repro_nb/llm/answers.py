@@ -17,6 +17,7 @@ from pydantic import (
 from repro_nb.papers.text import tidy
 from repro_nb.records.authoring import MOST_CODE
 from repro_nb.records.recovery import Label
+from repro_nb.records.setup import Topic
 
 MOST_RANKED = 10
 MOST_READ = 30
@@ -49,6 +50,16 @@ class ReadSetting(_Advice):
 class Reading(_Advice):
     claims: list[ReadClaim] = Field([], max_length=MOST_READ)
     settings: list[ReadSetting] = Field([], max_length=MOST_READ)
+
+
+class JudgedSentence(_Advice):
+    quote: str = Field(max_length=1000)
+    topic: Topic
+    reason: Line
+
+
+class SetUpReview(_Advice):
+    sentences: list[JudgedSentence] = Field([], max_length=MOST_READ)
 
 
 class Ranking(_Advice):

@@ -12,6 +12,8 @@ from repro_nb.llm.grounding import merge
 from repro_nb.llm.prompts import Answer, Extra, Question
 from repro_nb.papers.passages import all_passages, by_relevance, document_of
 from repro_nb.papers.settings.lexicon import quantities, wordings
+from repro_nb.papers.text import plain
+from repro_nb.records.advice import Opinion
 from repro_nb.records.authoring import (
     AuthorError,
     Budget,
@@ -23,7 +25,9 @@ from repro_nb.records.authoring import (
 )
 from repro_nb.records.entry import Implementation
 from repro_nb.records.paper import Paper, Reference
+from repro_nb.records.plan import Plan
 from repro_nb.records.recovery import Label
+from repro_nb.records.setup import CHANGES
 
 REVIEWERS = 5
 PLANNING_SHARE = 0.5
@@ -91,6 +95,24 @@ class Model:
         }
         reading = self._advise(Question("read", answers.Reading, facts, extras, LONG_ANSWER))
         return merge(paper, document, reading, self._usage.model) if reading else None
+
+    def review_setup(
+        self, plan: Plan, sentences: Sequence[str], open_ones: Sequence[str]
+    ) -> list[Opinion]:
+        if not sentences:
+            return []
+        first = sorted(enumerate(sentences), key=lambda pair: pair[1] not in open_ones)
+        facts = {"plan": plan, "claim": plan.target.claim, "open": open_ones}
+        facts |= {"topics": CHANGES, "most": answers.MOST_READ}
+        extras = _in_turn(sentences=first)
+        answer = self._advise(Question("setup", answers.SetUpReview, facts, extras, LONG_ANSWER))
+        opinions = []
+        for each in answer.sentences if answer else []:
+            words = plain(each.quote.removeprefix("OPEN:"))
+            found = [text for text in sentences if words in plain(text)]
+            if len(found) == 1 and 2 * len(words) >= min(len(plain(found[0])), 60):
+                opinions.append(Opinion(found[0], each.topic, each.reason, self._usage.model))
+        return opinions
 
     def review(self, paper: Paper, cited: Sequence[Reference]) -> list[list[float]] | None:
         if len(cited) < 2:

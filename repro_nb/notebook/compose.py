@@ -110,16 +110,14 @@ def _parameters(plan: Plan) -> str:
 def _decisions(plan: Plan) -> str:
     pairs = ", ".join(f"{name}={name}" for name in plan.parameters)
     wrapped = textwrap.fill(pairs, 96, initial_indent="    ", subsequent_indent="    ")
+    return f"decisions = dict(\n{wrapped},\n)\n{metric_lines(plan)}"
+
+
+def metric_lines(plan: Plan) -> str:
     sign = "1  # higher is better" if plan.target.higher_is_better else "-1  # lower is better"
     if LOWER_IS_BETTER in plan.parameters:
         sign = f"-1 if {LOWER_IS_BETTER} else 1"
-    return "\n".join(
-        [
-            f"decisions = dict(\n{wrapped},\n)",
-            literal("METRIC", plan.target.metric),
-            f"SIGN = {sign}",
-        ]
-    )
+    return f"{literal('METRIC', plan.target.metric)}\nSIGN = {sign}"
 
 
 def _dataset(plan: Plan) -> str:
@@ -131,7 +129,7 @@ def _dataset(plan: Plan) -> str:
     return literal("DATASET", facts)
 
 
-def _claim(plan: Plan) -> str:
+def claim_cell(plan: Plan) -> str:
     claim, target = plan.target.claim, plan.target
     facts = {"value": claim.value, "tolerance": target.tolerance, "scale": target.scale}
     table = claim.table if claim.table and target.as_read is None else target.source
@@ -142,5 +140,5 @@ _GENERATORS = {
     "parameters": _parameters,
     "decisions": _decisions,
     "dataset": _dataset,
-    "claim": _claim,
+    "claim": claim_cell,
 }

@@ -19,7 +19,7 @@ from repro_nb.notebook.compose import assignment
 from repro_nb.records.errors import ReproError
 from repro_nb.records.evidence import Evidence
 from repro_nb.records.files import write_atomically
-from repro_nb.records.history import Declared
+from repro_nb.records.history import CellEdit, Declared
 from repro_nb.records.paper import Value
 from repro_nb.records.plan import Decision, Parameter, Source
 
@@ -143,15 +143,27 @@ class LiveNotebook:
         """Changes when a result could. `values` stands in for some of the decisions."""
         current = self.values() | (values or {})
         extra = [ast.dump(each) for each in self.other_statements()]
-        parts = [current, extra, list(self.hashes().items()), self.record["requirements"]]
+        parts = [current, extra, list(self._as_run().items()), self.record["requirements"]]
         return source_hash(json.dumps(parts, sort_keys=True))
 
     def protocol(self, locked: dict[str, str]) -> str:
         """Changes when the meaning of a result could."""
         chosen = {n: d.value for n, d in self.decisions().items() if d.kind == "protocol"}
-        hashes = self.hashes()
+        hashes = self._as_run()
         parts = [chosen, {name: hashes.get(name) for name in locked}]
         return source_hash(json.dumps(parts, sort_keys=True))
+
+    def note(self, edit: CellEdit) -> None:
+        if edit.cell_id == "claim":
+            first = self.record.setdefault("first_claim", {})
+            first[source_hash(edit.after)] = first.get(edit.base_hash, edit.base_hash)
+
+    def _as_run(self) -> dict[str, str]:
+        """A claim that a review corrected changes no result, so it keeps its first hash."""
+        hashes, first = self.hashes(), self.record.get("first_claim", {})
+        if hashes.get("claim") in first:
+            hashes["claim"] = first[hashes["claim"]]
+        return hashes
 
     def _parameter_cell(self) -> NotebookNode:
         for cell in self.node.cells:

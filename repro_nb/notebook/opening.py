@@ -27,6 +27,7 @@ class _Record(BaseModel):
     requirements: list[str]
     repairs: list[int]
     parameters: dict[str, Declared] = {}
+    first_claim: dict[str, str] = {}
     written: dict[str, list[str]] = {}
 
 
@@ -76,6 +77,8 @@ def _replayed(history: History) -> NotebookNode:
     for repair in (each for each in history.repairs if each.status == "applied"):
         for change in repair.patch.decisions:
             notebook.decide(change.after)
+        for edit in repair.patch.cells:
+            notebook.note(edit)
         for declared in repair.patch.declared:
             notebook.declare(declared)
         record["requirements"] = sorted({*record["requirements"], *repair.patch.requirements})

@@ -52,6 +52,7 @@ def apply(
                 " was changed. Edit the cell yourself if you still want the change."
             )
         cell.source, cell.outputs, cell.execution_count = edit.after, [], None
+        patched.note(edit)
         if edit.origin:
             cell.metadata["origin"] = edit.origin
     for new in patch.added:

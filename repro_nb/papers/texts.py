@@ -41,6 +41,13 @@ def kept(paper: Paper) -> Document | None:
     return _unsaved.get(path)
 
 
+def digest_of(paper: Paper) -> str:
+    """Changes with the paper's text. Empty where that is not kept."""
+    document = kept(paper)
+    text = json.dumps(asdict(document), default=sorted) if document else ""
+    return text and hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def _path(paper: Paper) -> Path:
     identity = json.dumps(paper.model_dump(include=_IDENTITY), sort_keys=True)
     return home() / "cache" / "texts" / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.json"

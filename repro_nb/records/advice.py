@@ -5,16 +5,31 @@ None, and the caller goes on as it would without a model.
 """
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from repro_nb.records.entry import Implementation
 from repro_nb.records.paper import Paper, Reference
+from repro_nb.records.plan import Plan
 from repro_nb.records.recovery import Label
+from repro_nb.records.setup import Topic
+
+
+class Opinion(NamedTuple):
+    sentence: str
+    """One of those that were asked about."""
+    topic: Topic
+    reason: str
+    by: str
 
 
 class Adviser(Protocol):
     def refine_reading(self, paper: Paper) -> Paper | None:
         """The reading with further claims and settings, each of them found in the paper."""
+
+    def review_setup(
+        self, plan: Plan, sentences: Sequence[str], open_ones: Sequence[str]
+    ) -> list[Opinion]:
+        """The sentences that change the experiment, and the open ones that do not."""
 
     def review(self, paper: Paper, cited: Sequence[Reference]) -> list[list[float]] | None:
         """For each of five reviewers, the rank of each cited paper. 1 is the most relevant."""

@@ -87,9 +87,8 @@ class Obstacle(BaseModel, frozen=True):
         "condition",  # of the claim, which the notebook does not model
         "protocol",  # one that is unclear, or that the notebook cannot do
         "experiment",  # the words around the table suggest another one
+        "unit",  # of the printed number
         "data",  # the paper's are not ours
-        "sentence",  # it seems to change the experiment, and gave no decision
-        "run",  # what was run departs from the plan
     ]
     problem: str
     """One or more whole sentences, with the place in the paper and without its words."""
@@ -98,6 +97,4 @@ class Obstacle(BaseModel, frozen=True):
     quote: str = ""
 
     def __str__(self) -> str:
-        words = f" It says: “{self.quote}”" if self.quote else ""
-        way_out = f" To say which it is: `repro review --set {self.decision}=…`."
-        return f"{self.problem}{words}{way_out * bool(self.decision)}"
+        return self.problem

@@ -62,6 +62,12 @@ class Attempt(BaseModel):
     def saw_test(self) -> bool:
         return "look" in self.steps and self.event("runs") is not None
 
+    def repeats(self, look: "Attempt") -> bool:
+        """It has the same test results: seed by seed, or one result for every seed."""
+        ours, theirs = ([run.get("test") for run in each.runs] for each in (self, look))
+        constant = all(each == ours[0] for each in ours + theirs) if ours and theirs else False
+        return constant or (bool(ours) and self.seeds == look.seeds and ours == theirs)
+
     def event(self, kind: str) -> Event | None:
         return next((each for each in self.execution.events if each.get("kind") == kind), None)
 

@@ -8,6 +8,7 @@ from repro_nb.records.history import Repair
 from repro_nb.records.paper import Claim
 from repro_nb.records.plan import Parameter, Target
 from repro_nb.records.report import Report
+from repro_nb.records.setup import Review
 
 Curve = tuple[str, list[Event]]
 """The name of one training run, and a row for each of its epochs in the notebook's unit."""
@@ -36,6 +37,7 @@ class ClaimRow:
 @dataclass(frozen=True)
 class Inspection:
     report: Report
+    review: Review
     fingerprint: str
     target: Target
     parameters: dict[str, Parameter]

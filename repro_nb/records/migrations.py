@@ -27,6 +27,7 @@ _ADDITIONS = (
     r"confirmed by (?P<confirmed_by>.*)",
     r"kept by the search in attempt (?P<kept_in>\d+)",
 )
+_PLAIN = ("MSE", "MAE", "RMSE", "return")
 
 
 def evidence(stored: object) -> object:
@@ -41,6 +42,16 @@ def evidence(stored: object) -> object:
     for match in (re.fullmatch(pattern, each) for each in additions for pattern in _ADDITIONS):
         fields |= match.groupdict() if match else {}
     return fields | {"narrow": "for this table" in additions}
+
+
+def target(stored: object) -> object:
+    """That format had no `factor`. Its notebooks gave all but these metrics in percent."""
+    if not isinstance(stored, dict) or "factor" in stored or "scale" not in stored:
+        return stored
+    general = str(stored.get("unit", ""))
+    percent = "percentage" in general if general else stored.get("metric") not in _PLAIN
+    scale = stored["scale"]
+    return stored | {"factor": scale * 100 if percent and isinstance(scale, float) else scale}
 
 
 def obstacle(stored: object) -> object:

@@ -46,6 +46,11 @@ class Claim(BaseModel):
     doubts: list[str] = []
     """Why a label may be wrong, in words for the user."""
 
+    def is_same_cell(self, other: "Claim") -> bool:
+        """Also where a review corrected its number, or an earlier release read less of it."""
+        place = {"method", "dataset", "metric", "conditions", "table"}
+        return self.model_dump(include=place) == other.model_dump(include=place)
+
 
 class Setting(BaseModel):
     """A choice that the paper states."""

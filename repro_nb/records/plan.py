@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, model_validator
 
 from repro_nb.records import migrations
 from repro_nb.records.errors import ReproError
@@ -14,6 +14,7 @@ from repro_nb.records.evidence import Evidence, Obstacle
 from repro_nb.records.execution import DataFile
 from repro_nb.records.paper import Claim, Statistic, Value
 from repro_nb.records.recovery import Recovery
+from repro_nb.records.setup import Correction, Settled, SetUp
 from repro_nb.records.sharing import Received
 
 Kind = Literal["protocol", "training"]
@@ -160,6 +161,8 @@ class Target(BaseModel):
     as_read: str | None = None
     """Where the number was given by hand: the one that was read instead, or empty if none was."""
 
+    _from_format_1 = model_validator(mode="before")(migrations.target)
+
     @property
     def source(self) -> str:
         """Where the number is from. A table is never cited for one that was not read in it."""
@@ -209,6 +212,15 @@ class Plan(BaseModel):
     statistics: list[Statistic] = []
     obstacles: list[Annotated[Obstacle, BeforeValidator(migrations.obstacle)]] = []
     """Why no result of this notebook can be compared with the claim."""
+    setup: SetUp | None = None
+    """None while the paper's text has not been accounted for."""
+    text: str = ""
+    """A digest of that text."""
+    averaged: bool = False
+    """The paper says that its number is a mean of several runs."""
+    settled: dict[str, Settled] = {}
+    """What reviews made of the open points, by their ids."""
+    corrections: list[Correction] = []
     notes: list[str] = []
     without: list[Part] = []
     received: Received | None = None

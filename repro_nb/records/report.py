@@ -9,6 +9,7 @@ from repro_nb.records.history import Calibration, Estimate, Finding, StopReason
 from repro_nb.records.paper import Value
 from repro_nb.records.plan import Kind, Neighbour, Source
 from repro_nb.records.recovery import Recovery
+from repro_nb.records.setup import Point
 from repro_nb.records.sharing import Recheck
 
 Verdict = Literal[
@@ -141,6 +142,8 @@ class Report(BaseModel):
     notes: list[str]
     estimate: Estimate | None = None
     bundle: Recheck | None = None
+    open_points: list[Point] = []
+    """What a review has yet to settle about the set-up."""
     open_units: list[str] = []
     """The slots that still need a unit, in the order in which to write them."""
     authors: list[Authorship] = []

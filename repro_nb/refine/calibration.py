@@ -47,6 +47,12 @@ def candidates(plan: Plan, decisions: dict[str, Decision]) -> list[dict[str, Val
     return [dict(zip(options, each, strict=True)) for each in combinations]
 
 
+def as_rows(plan: Plan, name: str) -> Value | None:
+    """Another value that means the stated one: the fixed rows of related code, for a ratio."""
+    rows = _convention(plan, plan.decisions) if name == "split" else None
+    return rows.value if rows else None
+
+
 def _convention(plan: Plan, decisions: dict[str, Decision]) -> Decision | None:
     """The rows by which related code realises a stated ratio, leaving later rows out."""
 

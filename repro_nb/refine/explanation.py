@@ -4,10 +4,13 @@ import statistics
 
 from repro_nb.knowledge.stated import UNUSED
 from repro_nb.records.history import Attempt
-from repro_nb.records.plan import GIVEN_SPREAD, SET_BY_USER
+from repro_nb.records.plan import GIVEN_SPREAD, SET_BY_USER, Plan
 from repro_nb.records.report import Result
-from repro_nb.refine import ledger, verdict
+from repro_nb.refine import doubts, ledger, verdict
 from repro_nb.refine.standing import Standing
+
+QUOTED = 2
+"""Open points in an explanation."""
 
 _JUDGEMENTS = {
     "reproduced": "That is within the tolerance of {tolerance}.",
@@ -62,16 +65,16 @@ def _outcome(now: Standing, result: Result) -> str:
     if target.as_read is not None:
         theirs, whose = f"the claim is {number} ({target.source})", "That value"
     ours = f"We get {result.mean:.4g} ± {result.std:.2g} over {result.seeds} seeds; {theirs}."
-    if now.verdict not in _JUDGEMENTS:
+    if now.measured not in _JUDGEMENTS:
         return f"{ours} The two cannot be compared. {' '.join(now.obstacles)}".strip()
     by_hand = " (set by hand)" * (target.tolerance_basis in (SET_BY_USER, GIVEN_SPREAD))
-    judgement = _JUDGEMENTS[now.verdict].format(
+    judgement = _JUDGEMENTS[now.measured].format(
         tolerance=f"{result.tolerance:.3g}{by_hand}", width=f"{result.half_width:.2g}"
     )
     inside = "inside" if result.reported_within_runs else "outside"
     low, high = min(result.values), max(result.values)
     single = f"{whose} is {inside} the range of our single runs, {low:.4g} to {high:.4g}."
-    if now.verdict == "better_than_paper":
+    if now.measured == "better_than_paper":
         failed = [check.name for check in now.checks if not check.passed]
         outcome = f"failed: {', '.join(failed)}" if failed else "passed"
         single += f" The leak and protocol checks {outcome if now.checks else 'have not run'}."
@@ -81,7 +84,33 @@ def _outcome(now: Standing, result: Result) -> str:
         if (stated := now.plan.stated(name)) and stated.value != decision.value
     ]
     departure = f" The run departs from the paper: {'; '.join(changed)}." if changed else ""
-    return f"{ours} {judgement} {single}{departure}"
+    return f"{ours} {judgement} {single}{departure}{_withheld(now)}"
+
+
+def _withheld(now: Standing) -> str:
+    if now.one_run_like_ours:
+        return (
+            " The paper gives one run, and one of ours could have given it, so that is no verdict."
+        )
+    if not (points := now.withheld_by):
+        return ""
+    more = f" {len(points) - QUOTED} more points are open." * (len(points) > QUOTED)
+    return (
+        " But nothing shows yet that we ran the paper's experiment, so that is no verdict."
+        f" {' '.join(map(str, points[:QUOTED]))}{more} `repro review` on this folder settles"
+        " such points, with no new run."
+    )
+
+
+def of_setup(plan: Plan) -> str:
+    if plan.setup is None:
+        return "The paper's text is out of reach, so its set-up is not accounted for."
+    setup = plan.setup
+    words = " They were sorted without the sentence encoder." * (setup.sorted_by == "words")
+    return (
+        f"Of the sentences on this claim's set-up, {setup.understood} gave decisions,"
+        f" {setup.harmless} look harmless and {len(setup.open)} were left open.{words}"
+    )
 
 
 def next_step(now: Standing) -> str:
@@ -108,6 +137,8 @@ def next_step(now: Standing) -> str:
             f"Ask the user to read {'; '.join(now.unapproved.values())}, and to run `repro approve"
             f" {now.folder.path}`. That is not yours to do. The verdict then needs no new run."
         )
+    if now.withheld_by or any(each.withholds == "comparison" for each in now.open_points):
+        return "Read the open points of `repro review` against the paper, and settle each."
     if now.verdict in ("not_reproduced", "inconclusive") and spare:
         return (
             "If the code departs from the paper, mend it with `repro propose` and run again"
@@ -157,6 +188,8 @@ def _attempt(now: Standing, attempt: Attempt) -> str:
     }
     if step in done:
         return done[step]
+    if step == "look" and metric not in attempt.runs[0]["test"]:
+        return "a look at the test set, before the claim's metric was corrected."
     if step == "look":
         mean = statistics.fmean(now.test_values(attempt))
         return f"a look at the test set gave {metric} {mean:.4g} over {len(attempt.seeds)} seeds."
@@ -181,6 +214,13 @@ def deviations(now: Standing) -> list[str]:
             )
         elif decision.source == "user" and decision.kind == "protocol":
             found.append(f"You unlocked the protocol: {name} is {decision.value}.")
+    for point in doubts.points(now.plan, now.decisions):
+        settled = now.plan.settled.get(point.id)
+        if settled and settled.outcome == "harmless" and point.withholds != "blame":
+            why = f" ({settled.reason})" * bool(settled.reason)
+            found.append(f"Judged harmless by {settled.by or 'you'}{why}: {point.problem}")
+    for each in now.plan.corrections:
+        found.append(f"Corrected by {each.by or 'you'}: the paper's {each.name} is {each.value}.")
     locked = now.folder.manifest.locked
     if unlocked := [name for name in now.edited if name in locked]:
         found.append(f"You unlocked these cells by editing them: {', '.join(unlocked)}.")
@@ -206,6 +246,9 @@ def notes(now: Standing) -> list[str]:
             "The baselines run with this folder only while its method is open. `repro run` on a"
             " folder under `baselines` runs that one."
         )
+    found.append(of_setup(now.plan))
+    if settled := [each.by or "you" for each in now.plan.settled.values()]:
+        found.append(f"Open points settled by {' and '.join(sorted({*settled}))}: {len(settled)}.")
     if now.look is None:
         found += now.obstacles
     for repair in ledger.lost(now.folder):

@@ -108,7 +108,11 @@ class Folder:
 
     @property
     def looks(self) -> list[Attempt]:
-        return [attempt for attempt in self.attempts if attempt.saw_test]
+        """Attempts with the very same test results are one look. The last stands for them."""
+        looks: list[Attempt] = []
+        for attempt in (each for each in self.attempts if each.saw_test):
+            looks = [*(each for each in looks if not attempt.repeats(each)), attempt]
+        return looks
 
     def companions(self) -> list["Folder"]:
         """The reproductions of the paper's baselines, which a folder with an open method holds."""

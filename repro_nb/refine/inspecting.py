@@ -11,7 +11,7 @@ from repro_nb.records.history import Attempt
 from repro_nb.records.inspection import AttemptRow, ClaimRow, Inspection
 from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.plan import Target
-from repro_nb.refine import ledger, reporting, verdict
+from repro_nb.refine import ledger, reporting, review, verdict
 from repro_nb.refine.folder import MANIFEST, NOTEBOOK, Folder
 
 
@@ -21,6 +21,7 @@ def inspect(folder: Folder) -> Inspection:
     named |= set(re.findall(r"`([^`]+)`", " ".join(report.awaiting_approval)))
     return Inspection(
         report=report,
+        review=review.show(folder, report),
         fingerprint=notebook.fingerprint(),
         target=target,
         parameters=folder.plan.parameters,
@@ -62,7 +63,9 @@ def _attempt(attempt: Attempt, target: Target) -> AttemptRow:
     measured: Literal["validation", "test", "failed"] | None = None
     value = gap = None
     runs = [run for run in _listed((attempt.event("runs") or {}).get("runs")) if "seed" in run]
-    if attempt.sound and runs:
+    # A look from before the claim's metric was corrected may not have today's.
+    scored = all(target.metric in run["test"] for run in runs if attempt.sound and "test" in run)
+    if attempt.sound and runs and scored:
         measured = "test" if "look" in attempt.steps else "validation"
         scores = [r["test"][target.metric] if measured == "test" else r["validation"] for r in runs]
         value = statistics.fmean(scores) * target.scale

@@ -34,14 +34,14 @@ class _Units(BaseModel):
 def keep(folder: Folder) -> str | None:
     """What to tell the user. A unit is kept if it passed every guard and did not miss the claim."""
     now = Standing(folder)
-    passed = now.verdict in ("reproduced", "inconclusive") or (
-        now.verdict == "better_than_paper" and now.audit is not None
+    passed = now.measured in ("reproduced", "inconclusive") or (
+        now.measured == "better_than_paper" and now.audit is not None
     )
     written = {repair.subject for repair in now.submissions}
     if not passed or written != set(slots.slots(now.plan)) or not written or now.plan.received:
         return None
     changed = {edit.cell_id for repair in ledger.applied(folder) for edit in repair.patch.cells}
-    if now.edited or changed - {"decisions", *(f"{slot}-open" for slot in written)}:
+    if now.edited or changed - {"decisions", "claim", *(f"{slot}-open" for slot in written)}:
         return "The unit is not kept for later runs, because it rests on changes to other cells."
     kept = [_kept(now, slot) for slot in slots.slots(now.plan)]
     method = kept[-1]

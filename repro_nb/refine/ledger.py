@@ -9,7 +9,7 @@ from repro_nb.records.evidence import Evidence
 from repro_nb.records.history import DecisionEdit, Patch, Repair
 from repro_nb.refine.folder import Folder
 
-_MAY_SET_PROTOCOL = ("calibration", "user", "unit")
+_MAY_SET_PROTOCOL = ("calibration", "user", "unit", "review")
 
 
 def record(folder: Folder, repair: Repair) -> Repair:
@@ -26,6 +26,7 @@ def apply(folder: Folder, repair: Repair) -> None:
     protocol = repair.diagnosis in _MAY_SET_PROTOCOL
     locked, unit = folder.manifest.locked, repair.patch.unit
     own = {"decisions", f"{unit.slot}-open"} if unit else set()
+    own |= {"decisions", "claim"} if repair.diagnosis == "review" else set()
     try:
         notebook = patching.apply(
             folder.notebook(), repair.patch, locked.keys() - own, protocol=protocol
@@ -101,7 +102,7 @@ def restore(folder: Folder) -> list[str]:
 
 
 def last_undoable(folder: Folder) -> Repair:
-    undoable = [each for each in applied(folder) if each.diagnosis != "calibration"]
+    undoable = [each for each in applied(folder) if each.diagnosis not in ("calibration", "review")]
     if not undoable:
         raise ReproError("No repair is applied, so there is nothing to undo.")
     return undoable[-1]

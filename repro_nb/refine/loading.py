@@ -11,16 +11,19 @@ from typing import get_args
 from repro_nb.execution import given_data
 from repro_nb.execution.datasets import at_hand
 from repro_nb.knowledge import imports, papers, selection
+from repro_nb.knowledge.accounting import account_for
 from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.general import general_plan, has_template
 from repro_nb.knowledge.planning import make_plan
 from repro_nb.knowledge.store import Graph
+from repro_nb.papers.texts import digest_of
 from repro_nb.records import places
 from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
 from repro_nb.records.history import Progress
 from repro_nb.records.paper import Claim, Paper
-from repro_nb.records.plan import GIVEN_SPREAD, Part, Plan, Target
+from repro_nb.records.plan import GIVEN_SPREAD, SET_BY_USER, Part, Plan, Target
+from repro_nb.refine import correcting, ledger
 from repro_nb.refine.folder import BASELINES, Folder
 from repro_nb.refine.keeping import recall
 from repro_nb.refine.learning import earlier_looks
@@ -142,7 +145,7 @@ def open_or_create(
             plan = plan_for(reading, request, graph, adviser)
             path = _place(reading, plan, request)
         plan.notes += notes
-    return _open_at(path, reading, plan, graph, blind=request.blind)
+    return _open_at(path, reading, plan, graph, adviser, blind=request.blind)
 
 
 def open_claim(paper: Paper, claim: Claim, *, blind: bool, dir: str | Path | None = None) -> Folder:
@@ -157,7 +160,7 @@ def open_claim(paper: Paper, claim: Claim, *, blind: bool, dir: str | Path | Non
         plan = _general(catalogue, paper, claim, Request())
     plan.notes += earlier_looks(catalogue, paper, claim)
     path = _place(paper, plan, Request(dir=dir, blind=blind))
-    if not dir and Folder.exists(path) and Folder(path).plan.target.claim != claim:
+    if not dir and Folder.exists(path) and not claim.is_same_cell(Folder(path).plan.target.claim):
         path = path.with_name(f"{path.name}-{_safe(claim.table)}")
     return _open_at(path, paper, plan, graph, blind=blind)
 
@@ -168,25 +171,69 @@ def _place(paper: Paper, plan: Plan, request: Request) -> Path:
     return Path(request.dir or default).expanduser()
 
 
-def _open_at(path: Path, paper: Paper, plan: Plan, graph: Graph, *, blind: bool) -> Folder:
+def _open_at(
+    path: Path,
+    paper: Paper,
+    plan: Plan,
+    graph: Graph,
+    adviser: Adviser | None = None,
+    *,
+    blind: bool,
+) -> Folder:
+    catalogue, plan.text = Catalogue(graph, paper), digest_of(paper)
     if Folder.exists(path):
         folder = Folder(path)
-        same = _identity(folder.manifest.paper, folder.plan) == _identity(paper, plan)
-        if not same or folder.manifest.blind != blind:
+        if plan.text not in ("", folder.plan.text) and _same_request(folder, paper, plan, blind):
+            _read_anew(folder, paper, plan, catalogue, adviser)
+        target, corrected = folder.plan.target, {each.name for each in folder.plan.corrections}
+        same = (target.claim.value, target.tolerance) == (
+            plan.target.claim.value,
+            plan.target.tolerance,
+        )
+        same |= bool(corrected & {"value", "spread", "metric"}) and plan.target.as_read is None
+        if not (same and _same_request(folder, paper, plan, blind)):
             raise _other(folder)
         return folder
     if path.exists() and not path.is_dir():
         raise ReproError(f"{path} is a file. Give --dir a folder.")
-    catalogue = Catalogue(graph, paper)
-    beside = [make_plan(catalogue, paper, each, without=plan.without) for each in plan.companions]
+    account_for(plan, paper, catalogue, adviser)
+    beside = [_baseline(catalogue, paper, plan, each) for each in plan.companions]
     Folder.claim(path)
     for each in beside:  # first, so that a folder that exists is whole
-        place, each.without = path / BASELINES / _safe(each.target.claim.method), plan.without
+        place = path / BASELINES / _safe(each.target.claim.method)
         if not Folder.exists(place):
             publish(Folder.create(place, paper, each, blind=blind))
     folder = Folder.create(path, paper, plan, blind=blind)
     recall(folder)
     return folder
+
+
+def _baseline(catalogue: Catalogue, paper: Paper, plan: Plan, claim: Claim) -> Plan:
+    its = make_plan(catalogue, paper, claim, without=plan.without)
+    its.without, its.text = plan.without, plan.text
+    account_for(its, paper, catalogue)
+    return its
+
+
+def _read_anew(
+    folder: Folder, paper: Paper, plan: Plan, catalogue: Catalogue, adviser: Adviser | None
+) -> None:
+    """The paper's file was edited, or another version or form of it is now read."""
+    if not correcting.fits(folder, plan):
+        raise ReproError(
+            f"The paper is no longer the one that {folder.path} was written for. Give that folder"
+            " alone to resume it, or load the paper into a new one with --dir."
+        )
+    account_for(plan, paper, catalogue, adviser)
+    for baseline in folder.companions():
+        name = selection.label(baseline.plan.target.claim)
+        for claim in (each for each in plan.companions if selection.label(each) == name):
+            with baseline.exclusive():
+                correcting.follow_paper(baseline, paper, _baseline(catalogue, paper, plan, claim))
+                publish(baseline)
+    with folder.exclusive():
+        ledger.restore(folder)
+        correcting.follow_paper(folder, paper, plan)
 
 
 def describe(folder: Folder) -> str:
@@ -214,11 +261,31 @@ def _resume(folder: Folder, request: Request) -> Folder:
     return folder
 
 
-def _identity(paper: Paper, plan: Plan) -> tuple[object, ...]:
-    claim, target = plan.target.claim, plan.target
-    what = (selection.label(claim).casefold(), claim.value, target.tolerance)
-    data = plan.task.general and [file.sha256 for file in plan.dataset.files]
-    return paper.arxiv_id or paper.title, *what, data, plan.without
+def _same_request(folder: Folder, paper: Paper, plan: Plan, blind: bool) -> bool:
+    """The same cell of the same paper, with what the user fixed when the folder was created."""
+
+    def identity(paper: Paper, plan: Plan, corrected: set[str]) -> tuple[object, ...]:
+        claim, target = plan.target.claim, plan.target
+        conditions = {n: text for n, text in claim.conditions.items() if n not in corrected}
+        metric = "" if "metric" in corrected else claim.metric
+        name = selection.label(
+            claim.model_copy(update={"conditions": conditions, "metric": metric})
+        )
+        by_hand = target.as_read is not None and "value" not in corrected and claim.value
+        tolerance = target.tolerance_basis == SET_BY_USER and target.tolerance
+        data = plan.task.general and [file.sha256 for file in plan.dataset.files]
+        return (
+            paper.arxiv_id or paper.title,
+            name.casefold(),
+            by_hand,
+            tolerance,
+            data,
+            plan.without,
+        )
+
+    corrected = {each.name for each in folder.plan.corrections}
+    old = identity(folder.manifest.paper, folder.plan, corrected)
+    return folder.manifest.blind == blind and old == identity(paper, plan, corrected)
 
 
 def _other(folder: Folder) -> ReproError:

@@ -77,7 +77,12 @@ class Loop:
             if asking and asking.write(now, now.open_slots[0]):
                 return
             raise Stop("no_repair")
-        if now.look is None and len(self.folder.looks) >= verdict.MOST_LOOKS:
+        spare = verdict.MOST_LOOKS - len(self.folder.looks)
+        if (
+            now.look is None
+            and spare <= 0
+            and (spare or self.folder.looks[-1].values != now.values)
+        ):
             raise Stop("budget")
         if now.calibration is None:
             self._calibrate(now)
@@ -251,13 +256,17 @@ class Loop:
 
     def _needs_more_seeds(self, now: Standing, look: Attempt) -> bool:
         spare = len(self.folder.looks) < verdict.MOST_LOOKS
-        unsure = spare and now.verdict == "inconclusive"
+        unsure = spare and now.measured == "inconclusive"
         return unsure and self._seed_count(now, look) > len(look.seeds)
 
     def _look(self, now: Standing) -> None:
         assert now.validation is not None
         number = len(self.folder.looks) + 1
         count = self._seed_count(now, now.look or now.validation)
+        if repeated := self._repeated(now, now.validation):
+            number, count = repeated.seeds[0] // 1000, len(repeated.seeds)
+        elif number > verdict.MOST_LOOKS:
+            raise Stop("budget")
         fresh = len(self.folder.attempts) == self._found
         if not fresh and self.runner.seconds < count * _seconds_a_seed(now.validation):
             self.runner.say("Too little time is left for a look at the test set. Run it again.")
@@ -268,13 +277,31 @@ class Loop:
         purpose = f"look {number} of at most {verdict.MOST_LOOKS} at the test set, {count} seeds"
         self._attempt(now, ["look"], purpose, {}, list(range(first, first + count)))
 
+    def _repeated(self, now: Standing, validation: Attempt) -> Attempt | None:
+        """The last look, if the edits since then changed nothing that validation shows.
+
+        On its seeds the test results will be the same too, which is no new look.
+        """
+        last = self.folder.looks[-1] if self.folder.looks and now.look is None else None
+        if last is None or not last.sound or last.values != now.values:
+            return None
+        earlier = {
+            run["seed"]: (run["validation"], run["history"])
+            for each in self.folder.attempts[: last.number - 1]
+            if each.sound and each.values | search.winner(each) == last.values and not each.saw_test
+            for run in each.runs
+        }
+        shared = [run for run in validation.runs if run["seed"] in earlier]
+        same = all(earlier[run["seed"]] == (run["validation"], run["history"]) for run in shared)
+        return last if shared and same else None
+
     def _conclude(self, now: Standing, look: Attempt) -> None:
-        missed = now.verdict in ("not_reproduced", "inconclusive")
+        missed = now.measured in ("not_reproduced", "inconclusive")
         spare = len(self.folder.looks) < verdict.MOST_LOOKS
         if missed and spare and self.folder.manifest.round < search.LAST_ROUND:
             self.folder.manifest.round += 1
             self.folder.save()
-        elif now.verdict == "better_than_paper" and now.audit is None:
+        elif now.measured == "better_than_paper" and now.audit is None:
             self._attempt(now, ["audit"], "better than the paper: checking for leaks", {}, [])
         elif missed and spare and self._reconsidered(now, look):
             return
@@ -291,7 +318,8 @@ class Loop:
         elif missed:
             raise Stop("plateau" if spare else "budget")
         else:
-            raise Stop("no_repair" if now.verdict == "not_comparable" else "converged")
+            settled = now.verdict in ("reproduced", "better_than_paper")
+            raise Stop("converged" if settled else "no_repair")
 
     def _reconsidered(self, now: Standing, look: Attempt) -> bool:
         return bool(now.authored and self.consultant and self.consultant.reconsider(now, look))

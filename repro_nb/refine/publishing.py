@@ -1,5 +1,7 @@
 """Showing a reproduction's report in its live notebook."""
 
+from nbformat import NotebookNode
+
 from repro_nb.notebook import format_1, report_cells, text
 from repro_nb.notebook.cells import tags
 from repro_nb.notebook.drivers import show_outputs
@@ -19,7 +21,8 @@ def publish(folder: Folder) -> Report:
         if current.verdict and "look" in tags(cell):  # another run's would contradict it
             cell.outputs, cell.execution_count = [], None
     for attempt in [now.look] if now.look else folder.attempts[-1:]:
-        show_outputs(notebook, folder.executed(attempt))
+        executed = folder.executed(attempt)
+        show_outputs(notebook, _without_an_older_claim(executed, notebook))
     facts = {"report": current, "plan": folder.plan, "paper": folder.manifest.paper}
     texts = {name: text.render(name, **facts) for name in report_cells.UNDER}
     protocols = [text.escape(each.summary) for each in folder.manifest.calibrations.values()]
@@ -30,6 +33,15 @@ def publish(folder: Folder) -> Report:
         _number_in_order(notebook)
     folder.save(notebook)
     return current
+
+
+def _without_an_older_claim(executed: NotebookNode, notebook: LiveNotebook) -> NotebookNode:
+    """The cells from the claim on compare with it, so their outputs lapse when it is corrected."""
+    claim = notebook.cell("claim")
+    for at, cell in enumerate(executed.cells):
+        if claim and cell.get("id") == "claim" and cell.source != claim.source:
+            executed.cells = executed.cells[:at]
+    return executed
 
 
 def _show_report(notebook: LiveNotebook, texts: dict[str, str], earlier: list[str]) -> None:

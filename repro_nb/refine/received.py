@@ -60,7 +60,10 @@ def _compare(now: Standing, sent: Received) -> tuple[bool | None, str]:
             f"The bundle's verdict waits for your approval: {said}, and a fresh run gives"
             f" {ours:.4g}."
         )
-    holds = now.verdict == sent.verdict and abs(ours - theirs) <= now.plan.target.tolerance
+    holds = (
+        sent.verdict in (now.verdict, now.measured)
+        and abs(ours - theirs) <= now.plan.target.tolerance
+    )
     opening = f"The bundle's numbers {'hold' if holds else 'do not hold'}: {said}"
     if holds and len(values) == len(sent.values) and all(map(_same, values, sent.values)):
         return True, f"{opening}, and a fresh run gives the same on each seed."

@@ -53,6 +53,7 @@ def report(folder: Folder) -> Report:
         notes=explanation.notes(now) + credit.notes(now),
         estimate=next((each.estimate for each in reversed(attempts) if each.estimate), None),
         bundle=bundle,
+        open_points=now.open_points,
         open_units=list(now.open_slots),
         authors=credit.authors(now),
         awaiting_approval=list(now.unapproved.values()),

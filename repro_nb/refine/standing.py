@@ -3,12 +3,14 @@
 from functools import cached_property
 
 from repro_nb.notebook import slots
-from repro_nb.notebook.cells import source_hash, tags
+from repro_nb.notebook.cells import source_hash
 from repro_nb.records.authoring import Slot
 from repro_nb.records.execution import Event
 from repro_nb.records.history import Attempt, Calibration, Repair, Step, StopReason
+from repro_nb.records.protocol import CHOICE_OF_WEIGHTS
 from repro_nb.records.report import Audit, Verdict
-from repro_nb.refine import ledger, search, trust, verdict
+from repro_nb.records.setup import Point
+from repro_nb.refine import doubts, ledger, obstacles, search, trust, verdict
 from repro_nb.refine.folder import Folder
 
 
@@ -49,6 +51,8 @@ class Standing:
         """Only the last look decides, and only while the notebook is the one that it ran."""
         last = self.folder.looks[-1] if self.folder.looks else None
         if last is None or not last.sound or last.fingerprint != self.fingerprint:
+            return None
+        if len(self.folder.looks) > verdict.MOST_LOOKS:  # it was expected to repeat the third
             return None
         return last if last.guarded or not self.guarded else None
 
@@ -134,44 +138,55 @@ class Standing:
         return [text for key, text in trust.for_approval(self).items() if key in approved]
 
     @cached_property
+    def open_points(self) -> list[Point]:
+        return doubts.unsettled(self.plan, self.decisions)
+
+    @cached_property
     def obstacles(self) -> list[str]:
         """Why a result cannot be compared with the claim."""
-        found = [str(each) for each in self.plan.obstacles]
-        if self.calibration and self.calibration.status == "mismatch":
-            found.append(self.calibration.summary)
-        for name, decision in self.decisions.items():
-            offers, parameter = self.plan.offers[name], self.plan.parameters[name]
-            planned, stated = offers[0].value, self.plan.stated(name)
-            in_own_code = [each.value for each in offers if each.evidence.kind == "own_code"]
-            chosen = decision.source == "user" or decision.evidence.kind == "author"
-            if decision.value != planned and offers[0].evidence.kind == "claim":
-                found.append(f"{name} is {decision.value}, and the claim is for {planned}.")
-            elif decision.value != parameter.default and self.plan.names_the_method(name):
-                found.append(f"{name} is {decision.value}, which makes it another method.")
-            elif not chosen or decision.value in (
-                planned,
-                (stated or offers[0]).value,
-                *in_own_code[:1],
-            ):
-                continue
-            elif parameter.kind == "protocol" and stated:
-                found.append(f"{name} is {decision.value}, and the paper's is {planned}.")
-            elif parameter.sets_scale and float(decision.value) < float(planned) / (
-                1 if stated else 4
-            ):
-                found.append(f"A reduced run: {name} is {decision.value}, not {planned}.")
-        if any(each.reduces_scale for each in ledger.applied(self.folder)):
-            found.append("The run was reduced to fit the time limit.")
-        unchanged = {c.id for c in self.notebook.code_cells() if c.id not in self.edited}
-        data = {c.id for c in self.notebook.code_cells() if "data" in tags(c)} | {"dataset"}
-        if data - unchanged and not (self.calibration and self.calibration.by_baseline):
-            found.append("The cells that load the data were edited, so it may be other data.")
-        if self.unapproved:
-            found.append(
-                f"The user has yet to approve {'; '.join(self.unapproved.values())}. They read it"
-                " against the paper, and run `repro approve` on this folder. That needs no new run."
-            )
-        return found
+        return obstacles.of(self)
+
+    @cached_property
+    def measured(self) -> Verdict | None:
+        """What the numbers of the last look say. Doubts about the set-up do not enter."""
+        if self.is_open or self.look is None:
+            return None
+        if self.obstacles or self.calibration is None:
+            return "not_comparable"
+        return verdict.judge(self.test_values(self.look), self.plan.target)
+
+    @property
+    def one_run_like_ours(self) -> bool:
+        """Our mean is off, but the paper's number is of one run, and ours reach it too."""
+        if self.look is None or self.calibration is None or self.measured not in verdict.BLAME:
+            return False
+        if self.plan.averaged or self.plan.target.claim.spread or self.calibration.folds > 1:
+            return False
+        values = self.test_values(self.look)
+        return min(values) <= self.plan.target.claim.value <= max(values)
+
+    @cached_property
+    def withheld_by(self) -> list[Point]:
+        """The open points that keep what was measured from being the verdict."""
+        if self.measured == "reproduced":
+            return [each for each in self.open_points if each.withholds == "verdict"]
+        if self.measured not in verdict.BLAME or self._a_baseline_reproduces():
+            return []
+        if self.plan.task.general and self.approvals:  # the user has read its data and evaluation
+            return []
+        if self.calibration and self.calibration.by_baseline:
+            return [p for p in self.open_points if doubts.unseen_by_a_baseline(self.plan, p)]
+        return self.open_points
+
+    def _a_baseline_reproduces(self) -> bool:
+        """Under this notebook's protocol, and on unedited data."""
+        ours = {n: d.value for n, d in self.decisions.items() if d.kind == "protocol"}
+        for other in map(Standing, self.folder.companions()):
+            shared = (name for name in ours.keys() & other.values.keys() - {*CHOICE_OF_WEIGHTS})
+            same = all(ours[name] == other.values[name] for name in shared)
+            if same and other.verdict == "reproduced" and not other.edited:
+                return True
+        return False
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -179,9 +194,7 @@ class Standing:
         if self.is_open:
             return "needs_implementation"
         if self.look:
-            if self.obstacles or self.calibration is None:
-                return "not_comparable"
-            return verdict.judge(self.test_values(self.look), self.plan.target)
+            return "inconclusive" if self.one_run_like_ours or self.withheld_by else self.measured
         if self.stop_reason in ("budget", "interrupted"):
             return "unfinished"
         return "failed" if self.folder.attempts and self.stop_reason else None
@@ -202,7 +215,7 @@ class Standing:
     def checks(self) -> list[Audit]:
         """The leak and protocol checks of a result that beats the paper."""
         facts = self.audit
-        if self.verdict != "better_than_paper" or facts is None or self.calibration is None:
+        if self.measured != "better_than_paper" or facts is None or self.calibration is None:
             return []
         shared, independent = facts["shared_examples"], facts["independent"]
         effect = "does not change" if independent else "changes"

@@ -8,6 +8,7 @@ from repro_nb.notebook import slots
 from repro_nb.notebook.cells import source_hash
 from repro_nb.records.errors import ReproError
 from repro_nb.records.execution import Kernel
+from repro_nb.refine import doubts
 
 if TYPE_CHECKING:
     from repro_nb.refine.standing import Standing
@@ -43,6 +44,12 @@ def for_approval(now: "Standing") -> dict[str, str]:
     if now.plan.target.by_agent:
         claim = now.plan.target.claim
         found[f"the claim's value, {claim.printed or claim.value}, which an agent gave"] = None
+    for correction in (each for each in now.plan.corrections if each.by):
+        found[f"{correction.by}'s correction of {correction.name} to {correction.value}"] = None
+    for point in doubts.points(now.plan, now.decisions):
+        settled = now.plan.settled.get(point.id)
+        if settled and settled.by and settled.outcome == "harmless" and point.withholds != "blame":
+            found[f"{settled.by}'s judgement that the point {point.id} is harmless"] = None
     if now.authored:
         protocol = {n: d for n, d in now.decisions.items() if d.kind == "protocol"}
         units = {r.patch.unit.slot for r in now.submissions if r.patch.unit}

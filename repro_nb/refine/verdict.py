@@ -11,6 +11,8 @@ from repro_nb.records.report import Verdict
 
 FEWEST_SEEDS = 3
 MOST_LOOKS = 3
+BLAME = ("not_reproduced", "better_than_paper")
+"""These say that the paper's number is off, which needs evidence that we ran its experiment."""
 
 
 def gap_percent(reported: float, ours: float) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from repro_nb.knowledge.stated import place
 from repro_nb.papers.texts import kept
 from repro_nb.records.paper import Paper, Setting
+from repro_nb.records.plan import Plan
 
 SHORTEST_QUOTE = 10
 """Words in a row. Fewer also meet by chance, as in any sentence about a learning rate."""
@@ -30,6 +31,15 @@ def facts_of(paper: Paper) -> Paper:
     for stored, reference in zip(fields["references"], paper.references, strict=True):
         stored["mentions"] = [{"sentence": "", "section": m.section} for m in reference.mentions]
     return Paper.model_validate(fields)
+
+
+def without_quotes(plan: Plan) -> Plan:
+    """Its obstacles and open points still name their places."""
+    plan = plan.model_copy(deep=True, update={"quotes": {}})
+    plan.obstacles = [each.model_copy(update={"quote": ""}) for each in plan.obstacles]
+    for point in plan.setup.open if plan.setup else []:
+        point.quote = ""
+    return plan
 
 
 class Quotes:

@@ -34,7 +34,7 @@ class Rerun(Loop):
             self._measure(now)
         elif now.look is None:
             self._repeat(now)
-        elif now.verdict in ("not_reproduced", "inconclusive"):
+        elif now.measured in ("not_reproduced", "inconclusive"):
             raise Stop("plateau")
         else:
             self._conclude(now, now.look)

@@ -14,7 +14,7 @@ from repro_nb.refine import publishing
 from repro_nb.refine.folder import NOTEBOOK, Folder, Manifest
 from repro_nb.refine.standing import Standing
 from repro_nb.sharing.cleaning import Cleaner
-from repro_nb.sharing.quotes import facts_of
+from repro_nb.sharing.quotes import facts_of, without_quotes
 
 
 @dataclass
@@ -71,6 +71,7 @@ def clear_outputs(cells: list[NotebookNode]) -> None:
 
 def take(path: Path, cleaner: Cleaner) -> Snapshot:
     folder = _Unchanged(path)
+    folder.manifest.plan = without_quotes(folder.manifest.plan)
     executed = [_executed(folder, each) for each in folder.attempts]
     report, live = publishing.publish(folder), folder.published.node
     if report.verdict is None:  # the outputs are those of another notebook
@@ -83,15 +84,8 @@ def take(path: Path, cleaner: Cleaner) -> Snapshot:
     ]
     attempts = [cleaner.record(each) for each in folder.attempts]
     last = Standing(folder).look or next(reversed(folder.attempts), None)
-    facts = {
-        "paper": facts_of(folder.manifest.paper),
-        "plan": folder.manifest.plan.model_copy(update={"quotes": {}}),
-    }
-    public = {
-        "folder": ".",
-        "notebook": NOTEBOOK,
-        "decisions": [each.model_copy(update={"quote": ""}) for each in report.decisions],
-    }
+    facts = {"paper": facts_of(folder.manifest.paper)}
+    public = {"folder": ".", "notebook": NOTEBOOK}
     return Snapshot(
         manifest=cleaner.record(folder.manifest.model_copy(update=facts)),
         notebook=notebook,

@@ -26,6 +26,7 @@ from repro_nb.ui.options import (
     pairs,
     view_of,
 )
+from repro_nb.ui.review_commands import review_app
 from repro_nb.ui.sharing_commands import sharing_app
 from repro_nb.ui.steering_commands import steering_app
 
@@ -208,6 +209,7 @@ def undo(context: typer.Context, folder: Folder = None, as_json: AsJson = False)
 app.add_typer(author_app)
 app.command()(doctor)
 app.add_typer(steering_app)
+app.add_typer(review_app)
 app.add_typer(sharing_app)
 app.add_typer(batch_app)
 app.add_typer(graph_app, name="kg")

@@ -1,7 +1,7 @@
 """`repro mcp`: the steps of an author, as tools for a coding agent.
 
-The kernel and the data on offer are fixed by the user's command line. No tool sets a tolerance or a
-protocol decision, or approves anything.
+The kernel and the data on offer are fixed by the user's command line. No tool sets a tolerance or
+approves anything, and a corrected protocol waits for the user's approval.
 """
 
 import itertools
@@ -43,7 +43,8 @@ repro_nb takes a machine-learning paper to an executed notebook and an honest ve
 2. While a slot is open: `open_units` gives its interface, and `submit_unit` checks your code.
 3. `run` validates, searches, and looks at the test set. There are three looks at most, so get the
    method right first. After a failure, read `findings` and call `propose_repair`.
-4. `export` writes the notebook, a report and a bundle.
+4. `review` lists what is open about the paper's set-up. A miss counts only once that is settled.
+5. `export` writes the notebook, a report and a bundle.
 
 Every answer has a `next_step`; the commands that it names have these tools as their twins.
 Implement what the paper describes. An explained miss is a good result. Your code never sees the
@@ -223,6 +224,36 @@ def _add_writing(server: MCPServer, machine: Json) -> None:
             ),
         )
         return outcome.model_dump(mode="json")
+
+    @server.tool()
+    async def review(
+        context: Context,
+        folder: Folder,
+        harmless: Annotated[
+            list[str] | None,
+            Field(description="Ids of points that change nothing, or that the notebook does."),
+        ] = None,
+        differs: Annotated[
+            list[str] | None, Field(description="Ids of points that make it another experiment.")
+        ] = None,
+        reason: Annotated[str, Field(description="Needed to settle a point.")] = "",
+        decisions: Annotated[
+            dict[str, Value] | None, Field(description="What the paper says, where it was misread.")
+        ] = None,
+        value: Annotated[str | None, Field(description="The claim's number, if misread.")] = None,
+        metric: Annotated[str | None, Field(description="The claim's metric, if misread.")] = None,
+        quote: Annotated[
+            str, Field(description="The paper's words. A correction needs them.")
+        ] = "",
+    ) -> Json:
+        """The open points of the paper's set-up. Settle them, or correct the reading, in place.
+
+        The user must approve a correction, and the lifting of an obstacle.
+        """
+        changes: Json = {"harmless": harmless or (), "differs": differs or (), "set": decisions}
+        changes |= {"value": value, "metric": metric, "reason": reason, "quote": quote}
+        step = partial(repro_nb.review, folder, author=_name(context) or "an agent", **changes)
+        return (await _call(step)).model_dump(mode="json")
 
     @server.tool()
     async def undo(folder: Folder) -> Json:

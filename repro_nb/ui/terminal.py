@@ -15,6 +15,7 @@ from rich.text import Text
 from repro_nb.records.history import Progress, Update
 from repro_nb.records.paper import Paper
 from repro_nb.records.report import Report
+from repro_nb.records.setup import Review
 from repro_nb.ui.view import Section, View, details, outcome
 
 PIPED_WIDTH = 160
@@ -71,6 +72,9 @@ class JsonView(TerminalView):
 
     def paper(self, paper: Paper) -> None:
         self.answer(paper.model_dump(mode="json"))
+
+    def review(self, review: Review) -> None:
+        self.answer(review.model_dump(mode="json"))
 
     def answer(self, answer: dict[str, Any]) -> None:
         print(json.dumps(answer, indent=1))

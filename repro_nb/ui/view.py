@@ -10,6 +10,7 @@ from repro_nb.knowledge.stated import place
 from repro_nb.records.history import Progress
 from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.report import Report, number
+from repro_nb.records.setup import Review, ReviewedPoint
 
 
 @dataclass
@@ -40,6 +41,22 @@ class View(ABC):
     def paper(self, paper: Paper) -> None:
         self.sections(paper_sections(paper))
 
+    def review(self, review: Review) -> None:
+        rows = [[each.id, state_of(each), str(each)] for each in review.points]
+        corrections = [f"{c.name} = {c.value}, by {c.by or 'you'}" for c in review.corrections]
+        settling = (
+            "Settle a point with --harmless ID or --differs ID. Correct the reading with"
+            " --set NAME=VALUE, --value, --spread or --metric."
+        )
+        self.sections(
+            [
+                _list("The set-up", [review.summary, settling]),
+                Section("Points", ("Id", "State", "What"), rows),
+                _list("Corrections", corrections),
+                _list(f"Verdict: {review.verdict or 'not run yet'}", [review.explanation]),
+            ]
+        )
+
     def answer(self, answer: dict[str, Any]) -> None:
         if "boolean" in answer:
             self.sections([_list("Answer", [str(answer["boolean"]).lower()])])
@@ -48,6 +65,17 @@ class View(ABC):
         rows = [[row.get(name, {}).get("value", "") for name in names] for row in found]
         title = f"{len(rows)} rows"
         self.sections([Section(title, names, rows) if rows else _list(title, ["Nothing fits."])])
+
+
+def state_of(point: ReviewedPoint) -> str:
+    if point.settled:
+        why = f": {point.settled.reason}" * bool(point.settled.reason)
+        return f"{point.settled.outcome}, by {point.settled.by or 'you'}{why}"
+    return {
+        "comparison": "stops the comparison",
+        "verdict": "withholds any verdict",
+        "blame": "withholds a miss",
+    }[point.withholds]
 
 
 def _list(title: str, lines: Sequence[str]) -> Section:

@@ -66,7 +66,7 @@ class ClaimsTab:
         self._back.disabled, self._on.disabled = self._page == 0, self._page == pages - 1
         for index, line in enumerate(self.rows):
             if index < len(shown):
-                current = shown[index].claim == self._session.inspection.target.claim
+                current = shown[index].claim.is_same_cell(self._session.inspection.target.claim)
                 about, pick = line.children
                 about.value = render("claim", shown[index])
                 pick.description = "Shown" if current else "Reproduce"

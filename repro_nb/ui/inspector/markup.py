@@ -9,6 +9,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from repro_nb.records.report import number
+from repro_nb.ui.view import state_of
 
 
 def _prose(text: object) -> Markup:
@@ -27,6 +28,7 @@ def _macros() -> Any:
     )
     environment.filters |= {"number": number, "prose": _prose}
     environment.filters["words"] = lambda name: str(name).replace("_", " ")
+    environment.globals["state_of"] = state_of
     return environment.from_string(read("parts.html.j2")).module
 
 

@@ -106,7 +106,7 @@ class Session:
 
         def pick(folder: Path) -> None:
             self._visited.append((self.inspection.target.claim, folder))
-            known = next((path for each, path in self._visited if each == claim), None)
+            known = next((path for each, path in self._visited if each.is_same_cell(claim)), None)
             self.folder = known or Path(steering.load_claim(folder, claim).folder)
             self.log.clear()
 

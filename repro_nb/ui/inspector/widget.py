@@ -18,9 +18,10 @@ from repro_nb.ui.inspector.markup import read, render
 from repro_nb.ui.inspector.options import OptionsTab
 from repro_nb.ui.inspector.plots import Plots
 from repro_nb.ui.inspector.repairs import RepairsTab
+from repro_nb.ui.inspector.review import ReviewTab
 from repro_nb.ui.inspector.session import Session
 
-TABS = ("Findings and repairs", "Decisions", "Claims", "Graph", "History", "Options")
+TABS = ("Findings and repairs", "Decisions", "Claims", "Graph", "History", "Set-up", "Options")
 _UNDER_PICTURE = ("Related papers", "Units", "Rules")
 _DRAWN_ELSEWHERE = (
     "What the paper states",
@@ -48,6 +49,7 @@ class Inspector:
         self._graph, self._history = widgets.HTML(), widgets.HTML()
         self.repairs, self.decisions = RepairsTab(session), DecisionsTab(session)
         self.claims, self.options = ClaimsTab(session), OptionsTab()
+        self.review = ReviewTab(session)
         self.run_once = button("Run once", partial(self._run, True), icon="step-forward")
         self.run_once.tooltip = "Make one attempt, and ask before any repair"
         self.run_all = button(
@@ -58,7 +60,7 @@ class Inspector:
         self.attempt = widgets.Dropdown(options=[("latest", 0)], layout={"width": "150px"})
         self.series = widgets.Dropdown(layout={"width": "150px"})
         pages = [self.repairs.widget, self.decisions.widget, self.claims.widget, self._graph]
-        pages += [widgets.VBox([self._history, self._log]), self.options.widget]
+        pages += [widgets.VBox([self._history, self._log]), self.review.widget, self.options.widget]
         self.tabs = widgets.Tab(pages, titles=TABS)
         style = widgets.HTML(f"<style>{read('style.css')}{css}</style>")
         show(style, False)
@@ -97,7 +99,7 @@ class Inspector:
             self.stop.disabled = stopping or not running
             self.stop.button_style = "danger" if running else ""
             self._show_tab(state)
-            for tab in (self.repairs, self.decisions, self.claims):
+            for tab in (self.repairs, self.decisions, self.claims, self.review):
                 tab.enable(not running)
             self._show_curves(state)
 
@@ -117,6 +119,8 @@ class Inspector:
         self._drawn["waiting"] = waiting
         unstated = len(state.parameters.keys() - state.stated)
         self.tabs.set_title(1, f"{TABS[1]} ({unstated} not stated)" if unstated else TABS[1])
+        still = len(report.open_points)
+        self.tabs.set_title(5, f"{TABS[5]} ({still} open)" if still else TABS[5])
         names = (f"validation {report.results[0].metric}", "training loss", "validation loss")
         _offer(self.series, list(zip(names, charts.SERIES, strict=True)))
         trained = [(f"attempt {a.number}: {a.step}", a.number) for a in state.attempts if a.curves]
@@ -137,6 +141,8 @@ class Inspector:
                 self.decisions.show(state)
             case "Claims":
                 self.claims.show(state)
+            case "Set-up":
+                self.review.show(state)
             case "Graph":
                 tables = render("sections", [s for s in sections if s.title in _UNDER_PICTURE])
                 self._graph.value = render("picture", picture.lay_out(state.report)) + tables

@@ -9,6 +9,8 @@ import nbformat
 from mcp import Client, StdioServerParameters
 from support_authors import DATA, EVALUATION, METHOD, write_study
 from support_runs import editing, write_paper
+from support_setup import PUBLIC, UNREAD, loaded
+from support_steering import add_look
 
 import repro_nb
 
@@ -134,3 +136,21 @@ def test_a_client_cannot_take_the_users_part(tmp_path):
 
     anyio.run(work)
     assert not (tmp_path / "ran").exists()
+
+
+def test_an_agent_reviews_the_set_up_and_its_correction_waits_for_the_user(tmp_path):
+    at = {"folder": loaded(tmp_path, f"{PUBLIC} {UNREAD}").folder}
+    assert add_look(at["folder"], [80.9, 81.0, 81.1]).verdict == "inconclusive"
+
+    async def work():
+        async with server(tmp_path) as client:
+            call = Agent(client)
+            (point,) = (await call("review", **at))["points"]
+            settled = await call("review", **at, harmless=[point["id"]], reason="A schedule.")
+            assert (point["quote"], settled["verdict"]) == (UNREAD, "not_reproduced")
+            assert "not in the paper" in await call.refusal("review", **at, value="81.0")
+            corrected = await call("review", **at, value="81.0", quote=PUBLIC)
+            assert corrected["verdict"] == "not_comparable"
+            assert "repro approve" in corrected["explanation"]
+
+    anyio.run(work)

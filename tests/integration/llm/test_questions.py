@@ -4,7 +4,9 @@ import re
 
 import pytest
 from support_llm import scripted_model
+from support_setup import FLIPPED, PUBLIC, UNREAD, write
 
+import repro_nb
 from repro_nb.llm.grounding import MODEL_READ
 from repro_nb.llm.model import open_model
 from repro_nb.papers.read import read_paper
@@ -127,3 +129,21 @@ def test_labels_tidied_code_and_wordings_are_checked(paper):
         assert model.word_rule("dropout = 0.5") == "Use dropout 0.5 here."
     assert "multiplies each frond" in server.asked("label")[0].prompt
     assert (model.usage().calls, model.usage().cached) == (7, 1)
+
+
+def test_a_model_reviews_the_set_up_with_quotes_that_are_checked(tmp_path):
+    subtle = "The graph is the one that our lab assembled last winter."
+    said = [
+        {"quote": subtle, "topic": "data", "reason": "Another graph."},
+        {"quote": UNREAD, "topic": "harmless", "reason": "Of no weight."},
+        {"quote": FLIPPED, "topic": "harmless", "reason": "It cannot lift this."},
+        {"quote": "We test on the training nodes.", "topic": "scoring", "reason": "Invented."},
+    ]
+    path = write(tmp_path / "study.md", f"{PUBLIC} {subtle} {UNREAD} {FLIPPED}")
+    with scripted_model(read=[{}], setup=[{"sentences": said}]) as server:
+        report = repro_nb.load(path, method="SGC", dir=tmp_path / "run", model=server.name)
+    assert subtle not in outside_data(server.asked("setup")[0].prompt)
+    assert {(each.quote, each.withholds) for each in report.open_points} == {
+        (subtle, "comparison"),
+        (FLIPPED, "comparison"),
+    }

@@ -38,8 +38,13 @@ def test_three_looks_on_fresh_seeds_and_no_more(tmp_path):
 
     refused = repro_nb.run(folder, kernel="local", set={"dropout": 0.4})
     assert (refused.attempts, refused.stop_reason) == (report.attempts, "budget")
-    assert refused.results[0].mean is None
+    assert (refused.verdict, refused.results[0].mean) == ("unfinished", None)
     assert repro_nb.undo(folder).results[0].mean == report.results[0].mean
+
+    replace(folder, "fit", "    def new_model", "    print()\n\n    def new_model")
+    again = repro_nb.run(folder, kernel="local")
+    assert again.attempts > report.attempts
+    assert (again.test_looks, again.results[0].values) == (3, report.results[0].values)
 
 
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT])
@@ -57,6 +62,9 @@ def test_a_stopped_run_resumes_with_every_attempt_kept(tmp_path, sent):
         while not (folder / "attempts" / "002").exists():
             assert process.poll() is None
         process.send_signal(sent)
+    if sent == signal.SIGINT:
+        stopped = repro_nb.status(folder)
+        assert (stopped.verdict, stopped.results[0].gap_percent) == ("unfinished", None)
     first = (folder / "attempts" / "001" / "attempt.json").read_bytes()
 
     report = repro_nb.run(folder, kernel="local", seeds=3)
@@ -67,7 +75,8 @@ def test_a_stopped_run_resumes_with_every_attempt_kept(tmp_path, sent):
 
 
 def test_a_paper_that_overclaims_is_not_reproduced(mirror, tmp_path):
-    paper = write_paper(tmp_path / "paper.md", "GCN", "Cora", "92.0", "We train for 20 epochs.")
+    text = "We use the public split. We train for 20 epochs."
+    paper = write_paper(tmp_path / "paper.md", "GCN", "Cora", "92.0", text)
     done = repro(
         "run", paper, "--dir", tmp_path / "run", "--kernel", "local", "--seeds", 5, "--json"
     )

@@ -1,0 +1,188 @@
+"""Which of a paper's sentences may say how one claim's number was obtained."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from repro_nb.papers.document import Block, Document
+from repro_nb.papers.settings.names import Name, Names
+from repro_nb.papers.settings.placement import mentioned
+from repro_nb.papers.settings.sections import Role, section_roles
+from repro_nb.papers.text import plain, sentences
+from repro_nb.records.paper import Claim, Paper
+from repro_nb.records.protocol import lies_in
+
+SET_UP, NEARBY, DISTANT = 1.0, 0.3, 0.1
+"""How likely a sentence in such a place is to describe the experiment."""
+
+SHORT_PAPER = 80
+"""Sentences. A longer paper has a place for its set-up, so its introduction is not searched."""
+
+_EXPERIMENTS = re.compile(r"(?i)experiment|evaluat|result|empiric|benchmark|\bdata\b|preprocess")
+_FIGURE = re.compile(r"\b[Ff]ig(?:ures?|s?\.) ?\d")
+_EVERYWHERE = re.compile(
+    r"(?i)\b(?:all|every|each) (?:of )?(?:the |our )?(?:\w+ )?"
+    r"(?:experiments?|results?|numbers?|tables?|scores?)\b|\bthroughout th(?:is|e) (?:paper|work)"
+)
+_THE_OTHERS = re.compile(
+    r"(?i)\b(?:all|every|each|both|other|remaining) (?:\w+ ){0,2}"
+    r"(?:data ?sets?|graphs?|benchmarks?|tasks?|series|corpora|ones)\b"
+    r"|\b(?:others|the rest|except|unlike|than|as (?:on|for))\b"
+)
+_ASIDE = re.compile(r"\W*(?:[\w-]+ ){0,3}(?i:analys[ie]s|ablations?|stud(?:y|ies))[.:]? [A-Z]")
+_LEGEND = re.compile(r"((?:\S+ ){1,3})(?:denote|represent|indicate|mean|stand|refer)s? ")
+_ALL_METHODS = re.compile(
+    r"(?i)\b(?:all|every|each|both|other) (?:\w+ ){0,2}(?:models?|methods?|networks?)\b|baseline"
+)
+_OWN_METHOD = re.compile(
+    r"(?i)\b(?:our(?: own| new)?|proposed) (?:model|method|approach|framework|algorithm)|\bours\b"
+    r"|\bwe (?:propose|introduce|present)\b"
+)
+_MARK = re.compile(r"[†‡§¶⋆★♦◦]|(?<![\w)])[*∗]+")
+_NOTE = re.compile(r"(?<=[.;]) (?=[(\"“‘'^]?[†‡§¶⋆★♦◦*∗])")
+_MARK_NAMES = {"†": "dagger", "‡": "double dagger", "*": "asterisk|star"}
+_CAPTION_LABEL = re.compile(r"^(?i:table|tab\.) ?[\w.]+?[.:|]? ")
+_RUN_IN = re.compile(r"\W*(?:[\w+&/-]+,? ){0,3}[\w+-]+(?: [(\[][^()]*[)\]])?[.:](?: |$)")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    section: str
+    page: int | None
+    weight: float
+    of_another_method: bool
+    """It speaks of other rows than the claim's."""
+    explains_a_mark: bool
+    """One that the claim's number bears."""
+
+
+def in_scope(
+    document: Document,
+    paper: Paper,
+    claim: Claim,
+    datasets: Collection[str],
+    methods: Collection[str],
+) -> list[Sentence]:
+    """`datasets` and `methods` are the names that the claim's go by."""
+    scope = _Scope(document, paper, claim, {*map(plain, datasets)}, {*map(plain, methods)})
+    found: dict[str, Sentence] = {}
+    for block, weight in scope.blocks():
+        for sentence in scope.sentences(block, weight):
+            found.setdefault(sentence.text, sentence)
+    return list(found.values())
+
+
+class _Scope:
+    def __init__(
+        self, document: Document, paper: Paper, claim: Claim, datasets: set[str], methods: set[str]
+    ) -> None:
+        self.document, self.claim, self.datasets, self.methods = document, claim, datasets, methods
+        self.names, self.roles = Names(paper.claims, paper.statistics), section_roles(document)
+        self.order = list(self.roles)
+        results = {each.table for each in paper.claims}
+        self.others = [t for t in document.tables if t.label in results - {claim.table}]
+        self.tables = [each for each in document.tables if each.label == claim.table]
+        length = sum(len(sentences(block.text)) for block in document.blocks)
+        self.distant = DISTANT if length <= SHORT_PAPER else 0.0
+
+    def blocks(self) -> Iterator[tuple[Block, float]]:
+        """A block of weight 0 counts only where it speaks of the table, or of all experiments."""
+        for table in self.tables:
+            for text in (table.caption, table.title):
+                caption = _CAPTION_LABEL.sub("", text)
+                yield Block(caption, "caption", table.label, table.page), SET_UP
+        yield Block(self.document.abstract, section="Abstract"), self.distant
+        for block in self.document.blocks:
+            ignored = self.roles[block.section] is Role.IGNORED
+            if block.kind in ("paragraph", "footnote") and not ignored:
+                yield block, self._weight(block.section)
+
+    def _weight(self, section: str) -> float:
+        role, home = self.roles[section], self.tables[0].section if self.tables else ""
+        named = self._named(section, "dataset")
+        if named and not any(plain(each.text) in self.datasets for each in named):
+            return 0.0
+        if section == home:
+            return SET_UP if role is Role.SETUP or self.distant else NEARBY
+        if lies_in(home, section):
+            return SET_UP
+        later = home in self.order and self.order.index(section) > self.order.index(home)
+        above = [each for each in self.order if each != section and lies_in(section, each)]
+        # A chapter with results of its own has its own set-up.
+        elsewhere = [each for each in (section, *above) if not lies_in(home, each)]
+        taken = any(lies_in(table.section, each) for table in self.others for each in elsewhere)
+        if role in (Role.SETUP, Role.BASELINES):
+            aside = any(self.roles[each] is Role.SIDE for each in above if each in elsewhere)
+            if later or taken:
+                return 0.0 if later and (taken or aside) else NEARBY
+            # "Training" within the method's chapter is about that method.
+            of_method = above and above[0] in elsewhere and self.roles[above[0]] is not Role.SETUP
+            return DISTANT if of_method and not _EXPERIMENTS.search(above[0]) else SET_UP
+        if later or taken:
+            return 0.0
+        experimental = role is Role.BODY and any(map(_EXPERIMENTS.search, (section, *above)))
+        return SET_UP if experimental else self.distant
+
+    def sentences(self, block: Block, weight: float) -> Iterator[Sentence]:
+        heading = _RUN_IN.match(block.text)
+        topic = heading[0] if heading else ""
+        if self._of_other_data(topic):
+            return
+        beside = bool(_ASIDE.match(block.text))  # the paragraph has turned to something else
+        for text in (part for each in sentences(block.text) for part in _NOTE.split(each)):
+            labels = mentioned(text)
+            ours = self.claim.table in labels
+            other = any(each.label in labels for each in self.others) or _FIGURE.search(text)
+            elsewhere = (other and not ours) or self._of_other_data(text)
+            back = ours or self._of_our_data(text)
+            beside = not back and bool(beside or elsewhere) and block.kind != "caption"
+            everywhere = _EVERYWHERE.search(text) and self.roles.get(block.section) is not Role.SIDE
+            here = max(weight, NEARBY if ours or everywhere else 0.0)
+            if (beside and not everywhere) or self._explains_another_label(text):
+                here = min(here, NEARBY if self.distant else DISTANT)
+            marks = {each.replace("∗", "*") for each in _MARK.findall(text)}
+            marked = self._explains_mark(text, marks)
+            if elsewhere or (marks and not marked and True not in self._rows(text)):
+                continue
+            if marked or (here and len(text.split()) > (0 if block.kind == "caption" else 3)):
+                rows = self._rows(text) or self._rows(topic)
+                yield Sentence(
+                    text,
+                    block.section,
+                    block.page,
+                    SET_UP if marked else here,
+                    of_another_method=rows == {False} and not _ALL_METHODS.search(text),
+                    explains_a_mark=marked,
+                )
+
+    def _explains_another_label(self, text: str) -> bool:
+        """As "Avg denotes the mean over horizons" does, for a claim of one horizon."""
+        legend, claim = _LEGEND.match(text), self.claim
+        ours = {claim.method, claim.dataset, claim.metric, *claim.conditions.values()}
+        words = {word.casefold() for label in ours for word in label.split()}
+        return legend is not None and words.isdisjoint(legend[1].casefold().split())
+
+    def _of_our_data(self, text: str) -> bool:
+        named = {plain(each.text) for each in self._named(text, "dataset")}
+        return not self.datasets.isdisjoint(named | {*map(plain, text.split())})
+
+    def _named(self, text: str, *kinds: str) -> list[Name]:
+        return [each for each in self.names.within(text) if each.kind in kinds]
+
+    def _of_other_data(self, text: str) -> bool:
+        named = self._named(text, "dataset")
+        return bool(named) and not (self._of_our_data(text) or _THE_OTHERS.search(text))
+
+    def _rows(self, text: str) -> set[bool]:
+        """For each method that is named, whether it is the claim's."""
+        rows = {plain(each.text) in self.methods for each in self._named(text, "own", "baseline")}
+        rows |= {True} if any(plain(each) in self.methods for each in text.split()) else set()
+        return rows | ({self.claim.own} if _OWN_METHOD.search(text) else set())
+
+    def _explains_mark(self, text: str, marks: set[str]) -> bool:
+        for mark in self.claim.marks:
+            worded = rf"(?i)\b(?:{_MARK_NAMES.get(mark, '(?!)')})s?\b|(?<!\w)\^{re.escape(mark)}\W"
+            if mark in marks or re.search(worded, text):
+                return True
+        return False

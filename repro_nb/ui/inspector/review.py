@@ -1,0 +1,81 @@
+"""The tab of the set-up: its open points, each with buttons to settle it, and the claim."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+import repro_nb
+from repro_nb.records.errors import ReproError
+from repro_nb.records.inspection import Inspection
+from repro_nb.records.setup import ReviewedPoint
+from repro_nb.ui.inspector.controls import button, row, show, styled
+from repro_nb.ui.inspector.markup import render
+from repro_nb.ui.inspector.session import RELOAD, Session
+
+_BUTTONS = {"harmless": "Harmless", "differs": "Differs", "reopen": "Reopen"}
+_OF_THE_CLAIM = ("value", "spread", "metric")
+
+
+class ReviewTab:
+    def __init__(self, session: Session) -> None:
+        self._session, self._enabled = session, True
+        self.rows: dict[str, Any] = {}
+        self._summary, self._points = widgets.HTML(), widgets.VBox()
+        self.reason = widgets.Text(placeholder="Your reason, for the report (optional)")
+        self.subject = widgets.Dropdown(layout={"width": "200px"})
+        self.value = widgets.Text(placeholder="What the paper says")
+        self.correct = button("Correct", self._correct)
+        label = widgets.HTML(render("muted", "Misread?"))
+        correcting = row([label, self.subject, self.value, self.correct])
+        self.widget = widgets.VBox([self._summary, self._points, row([self.reason]), correcting])
+
+    def show(self, state: Inspection) -> None:
+        self._summary.value = render("muted", state.review.summary)
+        points = state.review.points
+        self.rows = {p.id: self._row(p) for p in points} | {
+            name: line for name, line in self.rows.items() if name not in {p.id for p in points}
+        }
+        self._points.children = [self.rows[each.id] for each in points]
+        protocol = [name for name, each in state.parameters.items() if each.kind == "protocol"]
+        options = [(f"the claim's {name}", name) for name in _OF_THE_CLAIM]
+        options += [(name, name) for name in protocol]
+        if list(self.subject.options) != options:
+            self.subject.options, self.subject.value = options, "value"
+        self.enable(self._enabled)
+
+    def enable(self, enabled: bool) -> None:
+        self._enabled = enabled
+        for each in (self.correct, *(b for line in self.rows.values() for b in line.children[1:])):
+            each.disabled = not enabled
+
+    def _row(self, point: ReviewedPoint) -> Any:
+        line = self.rows.get(point.id)
+        if line is None:
+            buttons = [
+                button(text, partial(self._settle, n, point.id)) for n, text in _BUTTONS.items()
+            ]
+            line = row([styled(widgets.HTML(), "rn-grow"), *buttons], "rn-claim-row")
+        line.children[0].value = render("point", point)
+        for name, each in zip(_BUTTONS, line.children[1:], strict=True):
+            show(each, (name == "reopen") == bool(point.settled))
+        return line
+
+    def _settle(self, outcome: str, point: str) -> None:
+        changes: dict[str, Any] = {outcome: [point], "reason": self.reason.value}
+        self._session.do(lambda folder: repro_nb.review(folder, **changes))
+        self.reason.value = ""
+
+    def _correct(self) -> None:
+        name, text = self.subject.value, self.value.value.strip()
+
+        def correct(folder: Path) -> None:
+            if not text:
+                raise ReproError("Type what the paper says, then press Correct.")
+            changes: dict[str, Any] = (
+                {name: text} if name in _OF_THE_CLAIM else {"set": {name: text}}
+            )
+            repro_nb.review(folder, **changes)
+
+        self._session.do(correct, f"`{name}` is corrected. {RELOAD}")
