@@ -8,7 +8,7 @@ from repro_nb.knowledge.names import split_label
 from repro_nb.knowledge.scope import place
 from repro_nb.papers.setup.classifier import classify, without_citations
 from repro_nb.papers.setup.encoder import encoder
-from repro_nb.papers.setup.scope import Sentence, in_scope
+from repro_nb.papers.setup.scope import DISTANT, Sentence, in_scope
 from repro_nb.papers.texts import kept
 from repro_nb.records.advice import Adviser
 from repro_nb.records.paper import Paper, Setting
@@ -178,6 +178,8 @@ class _Account:
 
     def _withholds(self, sentence: Sentence, chance: float) -> Withholds:
         if self.plan.task.general:  # its data and evaluation are written from these sentences
+            return "blame"
+        if sentence.weight <= DISTANT and self.among > 1:
             return "blame"
         prior = 1.0 if sentence.explains_a_mark else sentence.weight / self.among
         chance = chance * prior / (chance * prior + 1 - chance)
