@@ -1,6 +1,6 @@
 # %% [markdown]
 # There is a training file and a test file. Each line has a user and an item, both counted from 1,
-# then a rating or a count, and perhaps a time.
+# then a rating or a count, and perhaps a time. A large count may be written as `3.2e+05`.
 
 # %%
 import io
@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 
 names = sorted(DATASET["files"], key=lambda name: "test" in name)
-first, second = (np.loadtxt(io.BytesIO(verified(name)), dtype=np.int64) for name in names)
-table = np.vstack([first, second])
+first, second = (np.loadtxt(io.BytesIO(verified(name)), ndmin=2) for name in names)
+table = np.vstack([first, second]).astype(np.int64)
 raw = SimpleNamespace(
     pairs=table[:, :2] - 1,
     ratings=table[:, 2],

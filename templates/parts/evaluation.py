@@ -13,6 +13,8 @@ def evaluate(model, decisions, seed):
     inputs, targets = test_data(decisions, seed)
     outputs = predict(model, inputs, decisions)
     assert len(outputs) == len(targets), "every test example must get one prediction"
+    if decisions.get("error_scale") == "original":
+        outputs, targets = (in_original_units(each, decisions) for each in (outputs, targets))
     return score(outputs, targets)
 
 

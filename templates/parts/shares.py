@@ -6,6 +6,11 @@ def cut(order, split):
     return np.split(order, [ends[0], ends[-2]])
 
 
+def check_parts(train, test, split):
+    if not (len(train) and len(test)):
+        raise ValueError(f"the split {split} leaves nothing to train on, or nothing to test")
+
+
 def hold_out(rows, share):
     """The rows to train on, and a share of them to choose on. It is the same for every seed."""
     order = np.random.default_rng(0).permutation(rows)

@@ -4,6 +4,8 @@
 # The dataset has a training set and a test set, and no validation set. So `validation_share` of the
 # training set is held out to make choices on, the same examples for every seed.
 
+# %% include="parts/subset"
+
 
 # %% name="protocol" tags=["locked"]
 def as_tensors(inputs, labels, decisions):
@@ -13,9 +15,13 @@ def as_tensors(inputs, labels, decisions):
     return inputs, torch.tensor(labels, dtype=torch.int64, device=DEVICE)
 
 
+def training_rows(decisions, seed):
+    return subset_of(np.arange(len(raw.train_labels)), raw.train_labels, decisions, seed)
+
+
 def development_data(decisions, seed):
-    order = np.random.default_rng(0).permutation(len(raw.train_labels))
-    held, kept = np.split(order, [round(len(order) * decisions["validation_share"])])
+    order = np.random.default_rng(0).permutation(training_rows(decisions, seed))
+    held, kept = np.split(order, [max(1, round(len(order) * decisions["validation_share"]))])
     return SimpleNamespace(
         train=as_tensors(raw.train_inputs[kept], raw.train_labels[kept], decisions),
         validation=as_tensors(raw.train_inputs[held], raw.train_labels[held], decisions),
@@ -31,7 +37,7 @@ def test_data(decisions, seed):
 
 def describe(decisions, seed):
     return {
-        "train_size": len(raw.train_labels),
+        "train_size": len(training_rows(decisions, seed)),
         "test_size": len(raw.test_labels),
         "features": raw.train_inputs.shape[1],
         "classes": int(raw.train_labels.max()) + 1,

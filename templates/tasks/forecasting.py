@@ -3,7 +3,11 @@
 #
 # The series is cut in time order into training, validation and test rows. `split` gives their
 # shares (`7:1:2`) or their counts (`rows 700:100:200`, which ignores any later rows). With
-# `scaling`, each variable is standardised, and errors are measured on that scale.
+# `scaling`, each variable is standardised. Errors are measured on that scale, unless
+# `error_scale = "original"` maps the test forecasts back to the data's units.
+#
+# `variables` is `all`; `last`, in which the model sees and forecasts `target_column` alone; or
+# `all_to_last`, in which it sees every variable and only that one is trained on and scored.
 
 
 # %% name="split" tags=["locked"]
@@ -20,15 +24,36 @@ def borders(decisions):
     return np.cumsum([0, *counts])
 
 
+def columns(decisions):
+    """The variables that a model sees. A single target comes last."""
+    every, target = list(range(len(raw.names))), decisions["target_column"]
+    if decisions["variables"] == "all":
+        return every
+    names = [name.lower() for name in raw.names]
+    if target not in (*names, "last"):
+        raise ValueError(f"the series has no column {target}, only {', '.join(names)}")
+    last = every.pop(-1 if target == "last" else names.index(target))
+    return [last] if decisions["variables"] == "last" else [*every, last]
+
+
+def mean_and_deviation(decisions):
+    if decisions["scaling"] == "none":
+        return np.zeros(len(raw.names)), np.ones(len(raw.names))
+    on_all_rows = decisions["scaling"] == "standard_on_all_rows"
+    fitted = raw.values if on_all_rows else raw.values[: borders(decisions)[1]]
+    return fitted.mean(axis=0), fitted.std(axis=0)
+
+
 def scaled_series(decisions):
-    values = raw.values
-    if decisions["scaling"] != "none":
-        on_all_rows = decisions["scaling"] == "standard_on_all_rows"
-        fitted = values if on_all_rows else values[: borders(decisions)[1]]
-        values = (values - fitted.mean(axis=0)) / fitted.std(axis=0)
-    if decisions["variables"] == "last":
-        values = values[:, -1:]
+    mean, deviation = mean_and_deviation(decisions)
+    values = ((raw.values - mean) / deviation)[:, columns(decisions)]
     return torch.tensor(values.T.copy(), dtype=torch.float32, device=DEVICE)  # (variables, time)
+
+
+def in_original_units(windows, decisions):
+    shown = columns(decisions)[-windows.shape[1] :]
+    mean, deviation = (windows.new_tensor(x[shown, None]) for x in mean_and_deviation(decisions))
+    return windows * deviation + mean
 
 
 # %% [markdown] name="about-protocol"
@@ -46,7 +71,8 @@ def windows(decisions, part):
     if end - start < lookback + horizon:
         raise ValueError(f"{end - start} rows cannot hold a window of {lookback} + {horizon} steps")
     views = scaled_series(decisions)[:, start:end].unfold(1, lookback + horizon, 1).transpose(0, 1)
-    return views[..., :lookback], views[..., lookback:]  # (examples, variables, steps)
+    scored = views if decisions["variables"] == "all" else views[:, -1:]
+    return views[..., :lookback], scored[..., lookback:]  # (examples, variables, steps)
 
 
 def development_data(decisions, seed):
@@ -57,6 +83,8 @@ def development_data(decisions, seed):
 def test_data(decisions, seed):
     inputs, targets = windows(decisions, 2)
     count = len(inputs) - len(inputs) % max(1, decisions["drop_last_batch"])
+    if not count:
+        raise ValueError(f"{len(inputs)} test examples do not fill one batch")
     return inputs[:count], targets[:count]
 
 
@@ -77,16 +105,18 @@ pd.DataFrame(raw.values[:3], columns=raw.names).round(2)
 # %% [markdown] name="about-metrics"
 # ### Loss and metrics
 #
-# Errors are averaged over every example, variable and step of the horizon.
+# Errors are averaged over every example, target variable and step of the horizon.
 
 
 # %% name="criterion"
 def criterion(outputs, targets, decisions):
+    outputs = outputs[:, -targets.shape[1] :]
     return {"mse": F.mse_loss, "mae": F.l1_loss}[decisions["loss"]](outputs, targets)
 
 
 # %% name="metrics" tags=["locked"]
 def score(outputs, targets):
+    outputs = outputs[:, -1:] if targets.shape[1] == 1 else outputs
     assert outputs.shape == targets.shape, f"shape {outputs.shape} should be {targets.shape}"
     errors = outputs - targets
     return {"MSE": float(errors.square().mean()), "MAE": float(errors.abs().mean())}

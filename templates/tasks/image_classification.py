@@ -7,16 +7,22 @@
 
 # %% include="parts/shares"
 
+# %% include="parts/subset"
+
 # %% name="protocol" tags=["locked"]
-from functools import cache
+from functools import lru_cache
 
 
-@cache
-def pixels(scaling):
-    """The training and the test images."""
+def training_rows(decisions, seed):
+    return subset_of(np.arange(len(raw.train_labels)), raw.train_labels, decisions, seed)
+
+
+@lru_cache(maxsize=2)
+def pixels(scaling, rows):
+    """These training images, and the test images."""
     train, test = (
         torch.tensor(images, device=DEVICE).flatten(1) / 255
-        for images in (raw.train_inputs, raw.test_inputs)
+        for images in (raw.train_inputs[list(rows)], raw.test_inputs)
     )
     if scaling == "none":
         return train, test
@@ -26,7 +32,9 @@ def pixels(scaling):
 
 
 def development_data(decisions, seed):
-    images, labels = pixels(decisions["scaling"])[0], torch.tensor(raw.train_labels, device=DEVICE)
+    rows = training_rows(decisions, seed)
+    images = pixels(decisions["scaling"], tuple(rows.tolist()))[0]
+    labels = torch.tensor(raw.train_labels[rows], device=DEVICE)
     kept, held = hold_out(np.arange(len(labels)), decisions["validation_share"])
     return SimpleNamespace(
         train=(images[kept], labels[kept]),
@@ -34,16 +42,17 @@ def development_data(decisions, seed):
         carved=True,
         shape=raw.train_inputs.shape[1:],
         features=images.shape[1],
-        classes=int(labels.max()) + 1,
+        classes=int(raw.train_labels.max()) + 1,
     )
 
 
 def test_data(decisions, seed):
-    return pixels(decisions["scaling"])[1], torch.tensor(raw.test_labels, device=DEVICE)
+    images = pixels(decisions["scaling"], tuple(training_rows(decisions, seed).tolist()))[1]
+    return images, torch.tensor(raw.test_labels, device=DEVICE)
 
 
 def describe(decisions, seed):
-    sizes = {"train_size": len(raw.train_labels), "test_size": len(raw.test_labels)}
+    sizes = {"train_size": len(training_rows(decisions, seed)), "test_size": len(raw.test_labels)}
     return sizes | {"features": raw.train_inputs[0].size, "classes": len(set(raw.train_labels))}
 
 
@@ -70,7 +79,10 @@ class Estimator(nn.Module):
         self.classifier = classifier.fit(*(part.cpu()[order].numpy() for part in data.train))
 
     def forward(self, inputs):
-        return inputs.new_tensor(self.classifier.predict_proba(inputs.cpu().numpy()))
+        seen = self.classifier.classes_  # a small subset may lack a class
+        scores = np.zeros((len(inputs), seen.max() + 1))
+        scores[:, seen] = self.classifier.predict_proba(inputs.cpu().numpy())
+        return inputs.new_tensor(scores)
 
 
 # %% include="parts/classes"

@@ -1,28 +1,59 @@
 # %% [markdown] name="about-protocol"
 # ### Protocol
 #
-# Each seed divides the edges by `split`, and gives each part as many pairs of nodes that have no
-# edge. A model sees every node's features, and the graph of the training edges alone.
+# Each seed divides the edges by `split`, and gives each part pairs of nodes that have no edge: one
+# for a training edge, and `test_negatives` for a validation or test edge. A model sees every node's
+# features, and the graph of the training edges alone. With `component = "largest"`, the graph is
+# its largest connected component.
 
 # %% include="parts/shares"
 
-# %% name="protocol" tags=["locked"]
+# %% name="graph" tags=["locked"]
+from functools import cache
+
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+
+@cache
+def nodes_in(component):
+    """The nodes that are used. A model knows each by its place here."""
+    if component == "all":
+        return np.arange(raw.adjacency.shape[0])
+    _, found = connected_components(raw.adjacency)
+    return np.flatnonzero(found == np.bincount(found).argmax())
+
+
+def graph_of(decisions):
+    nodes = nodes_in(decisions["component"])
+    return raw.adjacency[nodes][:, nodes].sorted_indices()
+
+
+# %% name="protocol" tags=["locked"]
+def unlinked_pairs(graph, count, generator):
+    """At least `count` different ones, in random order."""
+    drawn = np.unique(np.sort(generator.integers(graph.shape[0], size=(4 * count, 2))), axis=0)
+    linked = np.asarray(graph[drawn[:, 0], drawn[:, 1]]).ravel() > 0
+    others = generator.permutation(drawn[~linked & (drawn[:, 0] != drawn[:, 1])])
+    if len(others) < count:
+        raise ValueError(f"the graph is too small or too dense to draw {count} unlinked pairs")
+    return others
 
 
 def split_pairs(decisions, seed):
     """For training, validation and test: the pairs of nodes, and 1 for those that are linked."""
-    generator, nodes = np.random.default_rng(seed), raw.adjacency.shape[0]
-    edges = np.column_stack(sparse.triu(raw.adjacency, 1).nonzero())
-    drawn = np.unique(np.sort(generator.integers(nodes, size=(4 * len(edges), 2))), axis=0)
-    linked = np.asarray(raw.adjacency[drawn[:, 0], drawn[:, 1]]).ravel() > 0
-    others = generator.permutation(drawn[~linked & (drawn[:, 0] != drawn[:, 1])])
-    if len(others) < len(edges):
-        raise ValueError("the graph is too dense to give each edge an unlinked pair")
+    generator, graph = np.random.default_rng(seed), graph_of(decisions)
+    edges, more = np.column_stack(sparse.triu(graph, 1).nonzero()), decisions["test_negatives"] - 1
+    held = len(edges) - len(cut(edges, decisions["split"])[0])
+    others, start = unlinked_pairs(graph, len(edges) + more * held, generator), len(edges)
     parts = []
     for rows in cut(generator.permutation(len(edges)), decisions["split"]):
-        order = generator.permutation(2 * len(rows))  # so that a pair's place tells nothing
-        parts.append((np.vstack([edges[rows], others[rows]])[order], order < len(rows)))
+        if not len(rows):
+            raise ValueError(f"the split {decisions['split']} leaves a part without edges")
+        end = start + more * len(rows) * bool(parts)
+        pairs, start = np.vstack([edges[rows], others[rows], others[start:end]]), end
+        order = generator.permutation(len(pairs))  # so that a pair's place tells nothing
+        parts.append((pairs[order], order < len(rows)))
     return parts
 
 
@@ -32,8 +63,9 @@ def as_tensors(pairs, linked):
 
 def development_data(decisions, seed):
     (pairs, linked), validation, _ = split_pairs(decisions, seed)
-    edges = sparse.csr_matrix((np.ones(linked.sum()), pairs[linked].T), shape=raw.adjacency.shape)
-    features = raw.features
+    nodes = nodes_in(decisions["component"])
+    edges = sparse.csr_matrix((np.ones(linked.sum()), pairs[linked].T), shape=(len(nodes),) * 2)
+    features = raw.features[nodes]
     if decisions["feature_normalization"] == "row":
         features = sparse.diags(1 / np.ravel(abs(features).sum(axis=1)).clip(1e-12)) @ features
     return SimpleNamespace(
@@ -52,7 +84,8 @@ def test_data(decisions, seed):
 def describe(decisions, seed):
     edges = [int(linked.sum()) for _, linked in split_pairs(decisions, seed)]
     sizes = dict(zip(("training_edges", "validation_edges", "test_edges"), edges, strict=True))
-    return {"nodes": raw.features.shape[0], "features": raw.features.shape[1], **sizes}
+    counts = {"nodes": raw.features.shape[0], "nodes_used": len(nodes_in(decisions["component"]))}
+    return {**counts, "features": raw.features.shape[1], **sizes}
 
 
 # %% include="parts/sparse"
@@ -90,6 +123,8 @@ def scramble_test(decisions, seed):
     parts = split_pairs(decisions, seed)
     pairs, linked = parts[2][0], np.random.default_rng(0).permutation(parts[2][1])
     parts[2], graph = (pairs, linked), raw.adjacency.tolil()
+    if decisions.get("component") == "largest":
+        pairs = nodes_in("largest")[pairs]
     graph[pairs[:, 0], pairs[:, 1]] = graph[pairs[:, 1], pairs[:, 0]] = linked
     raw.adjacency = graph.tocsr()
 

@@ -124,7 +124,7 @@ pd.DataFrame({**first, "neighbours": raw.adjacency.getnnz(axis=1)}).head(3)
 #
 # A model gives one score for each class, and is trained on their cross-entropy. Accuracy is the
 # percentage of nodes whose highest score is the right class; with one class a node, micro-F1 is
-# the same number. Macro-F1 is the mean of the classes' F1 scores.
+# the same number. Macro-F1 is the mean of the classes' F1 scores. The error is 100 − accuracy.
 
 
 # %% name="criterion"
@@ -139,7 +139,8 @@ def score(outputs, targets):
     named = torch.cat([predicted, targets]).bincount(minlength=classes)
     f1 = (2 * targets[right].bincount(minlength=classes) / named)[named > 0]
     accuracy = 100 * float(right.float().mean())
-    return {"accuracy": accuracy, "micro-F1": accuracy, "macro-F1": 100 * float(f1.mean())}
+    scores = {"accuracy": accuracy, "error": 100 - accuracy, "micro-F1": accuracy}
+    return scores | {"macro-F1": 100 * float(f1.mean())}
 
 
 # %% name="leaks" tags=["audit"]

@@ -7,30 +7,26 @@
 # training set for the final fit, unless the ratio sets them apart.
 #
 # With `test_negatives = 0`, a user's held-out items are ranked among all items that the user has
-# not met. Otherwise they are ranked among that many, drawn at random. Sampling gives far higher
-# numbers, so the two must never be compared.
+# not met. Otherwise they are ranked among that many, drawn evenly or, by `negative_sampling`, in
+# proportion to their training interactions. With `negatives_per = "item"`, each held-out item is
+# ranked alone among a draw of its own. Sampling gives far higher numbers than ranking all items, so
+# the two must never be compared.
 
 # %% include="parts/shares"
+
+# %% include="parts/interactions"
 
 
 # %% name="split" tags=["locked"]
 def split_interactions(decisions, seed):
     """The training, validation and test rows, and whether validation is carved from training."""
-    split, generator = decisions["split"], np.random.default_rng(seed)
-    rows = np.arange(len(raw.pairs))
-    if split == "public":
-        train, validation, test = np.setdiff1d(rows, raw.public_test), [], raw.public_test
-    elif split == "leave_one_out":
-        if raw.times is None:
-            raise ValueError("leaving the last interaction out needs times, which these data lack")
-        order = np.argsort(raw.times, kind="stable")
+    rows = kept_rows(decisions)
+    if decisions["split"] == "leave_one_out":
+        order = by_time(rows)
         later = pd.Series(raw.pairs[order, 0]).groupby(raw.pairs[order, 0]).cumcount(False).values
         return order[later > 1], order[later == 1], order[later == 0], True
-    else:
-        order = generator.permutation(rows)
-        by_user = pd.Series(order).groupby(raw.pairs[order, 0])
-        parts = [cut(each.values, split) for _, each in by_user]
-        train, validation, test = map(np.concatenate, zip(*parts, strict=True))
+    train, validation, test = cut_rows(rows, decisions, seed, per_user=True)
+    check_parts(train, test, decisions["split"])
     if carved := not len(validation):
         train, validation = hold_out(train, decisions["validation_share"])
     return train, validation, test, carved
@@ -43,23 +39,38 @@ def matrix_of(rows):
     return met
 
 
+def sample_rivals(rivals, count, weights, seed):
+    """Keeps `count` in each row, drawn without replacement in proportion to `weights`."""
+    generator, allowed = np.random.default_rng(seed), rivals & (weights > 0)
+    for block in np.split(allowed, range(1024, len(allowed), 1024)):
+        waits = -np.log1p(-generator.random(block.shape)) / weights.clip(min=1)
+        lots = np.where(block, waits, np.inf)
+        block &= lots <= np.sort(lots)[:, min(count, lots.shape[1]) - 1, None]
+    return allowed
+
+
 def to_rank(held, known, decisions, seed):
     """Users, and for each of their items: 1 if held out, 0 if a rival, −1 if not ranked."""
-    wanted, rivals = matrix_of(held), ~matrix_of(np.concatenate([held, known]))
-    if count := decisions["test_negatives"]:
-        lots = np.where(rivals, np.random.default_rng(seed).random(rivals.shape), 2)
-        rivals &= lots <= np.sort(lots)[:, min(count, lots.shape[1]) - 1, None]
-    users = np.flatnonzero(wanted.any(axis=1))
-    marks = np.select([wanted, rivals], [1, 0], -1).astype(np.int8)[users]
-    return torch.tensor(users, device=DEVICE), torch.tensor(marks, device=DEVICE)
+    kept, count = np.ix_(*kept_ids(decisions)), decisions["test_negatives"]
+    wanted, rivals = matrix_of(held)[kept], ~matrix_of(np.concatenate([held, known]))[kept]
+    users = np.arange(len(wanted))
+    if count and decisions["negatives_per"] == "item":
+        users, items = pairs_of(np.sort(held), decisions).T
+        wanted, rivals = items[:, None] == np.arange(wanted.shape[1]), rivals[users]
+    if count:
+        popular = decisions["negative_sampling"] == "popularity"
+        weights = matrix_of(known)[kept].sum(axis=0) if popular else np.ones(rivals.shape[1])
+        rivals = sample_rivals(rivals, count, weights, seed)
+    tested, marks = wanted.any(axis=1), 2 * wanted.astype(np.int8) + rivals - 1
+    return torch.tensor(users[tested], device=DEVICE), torch.tensor(marks[tested], device=DEVICE)
 
 
 def development_data(decisions, seed):
     train, validation, _, carved = split_interactions(decisions, seed)
-    users, items = map(int, raw.pairs.max(axis=0) + 1)
+    users, items = map(len, kept_ids(decisions))
     return SimpleNamespace(
-        train=tuple(torch.tensor(raw.pairs[train].T.copy(), device=DEVICE)),
-        held_out=tuple(torch.tensor(raw.pairs[validation].T.copy(), device=DEVICE)),
+        train=tuple(torch.tensor(pairs_of(train, decisions).T.copy(), device=DEVICE)),
+        held_out=tuple(torch.tensor(pairs_of(validation, decisions).T.copy(), device=DEVICE)),
         validation=to_rank(validation, train, decisions, seed),
         carved=carved,
         users=users,
@@ -73,10 +84,7 @@ def test_data(decisions, seed):
 
 
 def describe(decisions, seed):
-    facts = {"interactions": len(raw.pairs)}
-    for name, numbers in zip(("users", "items"), raw.pairs.T, strict=True):
-        facts |= {name: int(numbers.max()) + 1, f"{name}_used": len(np.unique(numbers))}
-    return facts
+    return count_interactions(decisions)
 
 
 # %% include="parts/sparse"
@@ -107,8 +115,8 @@ class Negatives(nn.Module):
 # A model gives a user one score for each item. Unless it brings its own objective, it is trained on
 # their cross-entropy. Of the $k$ best items, precision is the share that was held out, recall the
 # share of the held-out ones that is there, and HR whether any is. NDCG weighs a hit at rank $r$ by
-# $1 / \log_2(r + 1)$, against the best order possible. Each is a mean over users, in percent. Equal
-# scores are ranked at random.
+# $1 / \log_2(r + 1)$, against the best order possible. Each is a mean over the rankings, in percent.
+# Equal scores are ranked at random.
 
 
 # %% name="criterion"

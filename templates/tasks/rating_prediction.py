@@ -7,39 +7,38 @@
 
 # %% include="parts/shares"
 
+# %% include="parts/interactions"
+
 
 # %% name="protocol" tags=["locked"]
 def split_ratings(decisions, seed):
     """The training, validation and test rows."""
-    rows = np.arange(len(raw.ratings))
-    if decisions["split"] == "public":
-        return np.setdiff1d(rows, raw.public_test), rows[:0], raw.public_test
-    return cut(np.random.default_rng(seed).permutation(rows), decisions["split"])
+    train, validation, test = cut_rows(kept_rows(decisions), decisions, seed, per_user=False)
+    check_parts(train, test, decisions["split"])
+    return train, validation, test
 
 
-def examples(rows):
+def examples(rows, decisions):
     ratings = torch.tensor(raw.ratings[rows], dtype=torch.float32, device=DEVICE)
-    return torch.tensor(raw.pairs[rows], device=DEVICE), ratings
+    return torch.tensor(pairs_of(rows, decisions), device=DEVICE), ratings
 
 
 def development_data(decisions, seed):
     train, validation, _ = split_ratings(decisions, seed)
     if carved := not len(validation):
         train, validation = hold_out(train, decisions["validation_share"])
-    users, items = map(int, raw.pairs.max(axis=0) + 1)
-    parts = {"train": examples(train), "validation": examples(validation)}
+    users, items = map(len, kept_ids(decisions))
+    parts = {"train": examples(train, decisions), "validation": examples(validation, decisions)}
     return SimpleNamespace(**parts, carved=carved, users=users, items=items)
 
 
 def test_data(decisions, seed):
-    return examples(split_ratings(decisions, seed)[2])
+    return examples(split_ratings(decisions, seed)[2], decisions)
 
 
 def describe(decisions, seed):
     train, _, test = map(len, split_ratings(decisions, seed))
-    users, items = map(int, raw.pairs.max(axis=0) + 1)
-    sizes = {"interactions": len(raw.ratings), "train_size": train, "test_size": test}
-    return {"users": users, "items": items, **sizes}
+    return count_interactions(decisions) | {"train_size": train, "test_size": test}
 
 
 # %% name="sample"

@@ -9,6 +9,8 @@
 
 # %% include="parts/shares"
 
+# %% include="parts/subset"
+
 # %% name="protocol" tags=["locked"]
 from functools import cache
 
@@ -30,12 +32,16 @@ def split_texts(decisions, seed):
     """The training, validation and test rows."""
     rows = np.arange(len(raw.texts))
     if decisions["split"] != "public":
-        return cut(np.random.default_rng(seed).permutation(rows), decisions["split"])
-    test = raw.public_test
-    if test is None:
-        round_, fold = divmod(seed, decisions["folds"])
-        test = np.random.default_rng(round_).permutation(rows)[fold :: decisions["folds"]]
-    return np.setdiff1d(rows, test), rows[:0], test
+        order = np.random.default_rng(seed).permutation(rows)
+        train, validation, test = cut(order, decisions["split"])
+    else:
+        test = raw.public_test
+        if test is None:
+            round_, fold = divmod(seed, decisions["folds"])
+            test = np.random.default_rng(round_).permutation(rows)[fold :: decisions["folds"]]
+        train, validation = np.setdiff1d(rows, test), rows[:0]
+    check_parts(train, test, decisions["split"])
+    return subset_of(train, raw.labels, decisions, seed), validation, test
 
 
 def examples(rows, decisions):
