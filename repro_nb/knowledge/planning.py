@@ -10,12 +10,14 @@ from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.conditions import context_of, qualifiers_of, read_caption, read_conditions
 from repro_nb.knowledge.names import plain, split_label
 from repro_nb.knowledge.recovery import Recovered, Recovering
+from repro_nb.knowledge.sizes import Sizes
 from repro_nb.knowledge.store import Row
-from repro_nb.knowledge.target import scale_of, target_of
+from repro_nb.knowledge.target import scale_of, target_of, unit_obstacles
+from repro_nb.knowledge.variants import Variants
 from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
 from repro_nb.records.evidence import Evidence, Obstacle
-from repro_nb.records.paper import Claim, Paper, Statistic, Value
+from repro_nb.records.paper import Claim, Paper, Value
 from repro_nb.records.plan import (
     Baseline,
     Decision,
@@ -51,8 +53,10 @@ def make_plan(
     aliases = (row for row in catalogue.datasets if row["dataset"] == dataset["dataset"])
     names = {plain(row["label"]) for row in aliases}
     groups = {plain(row["label"]) for row in graph.select("groups", dataset=dataset["dataset"])}
-    ranked, notes = _settings(catalogue, paper, claim, names | groups, technique, needed)
-    said = stated.decide(claim, conditions, ranked, needed, impossible)
+    variants = Variants(catalogue, paper, claim, dataset, needed)
+    ranked, notes = _settings(catalogue, variants.paper, claim, names | groups, technique, needed)
+    runnable = variants.runnable(ranked, conditions.values)
+    said = stated.decide(claim, conditions, runnable, needed, impossible)
     values = {each.name: each.value for each in reversed(said.offers)}
     recovering = Recovering(catalogue, paper, claim, dataset, technique, values)
     said.offers += recovering.recorded()
@@ -62,6 +66,8 @@ def make_plan(
         if _first(row["given"], said.offers + recovered.offers) != row["equals"]:
             _borrow_no(row["name"], recovered)
 
+    defaults = [default_of(each) for each in needed.values()]
+    variants.complete(said, recovered.offers + defaults)
     exceptions = _exceptions(said.offers, recovered.offers, ranked, names)
     recovered.offers = [each for each in recovered.offers if each not in exceptions]
     notes += said.notes + recovered.notes + _contradictions(said.offers, recovered.offers)
@@ -71,17 +77,10 @@ def make_plan(
         notes += [f"{each} You confirmed the claim all the same." for each in doubts]
     else:
         said.obstacles += [Obstacle(kind="experiment", problem=each) for each in doubts]
-    offers = (
-        exceptions + said.offers + recovered.offers + [default_of(each) for each in needed.values()]
-    )
-    # A stated number that is no decision, such as a label rate, may still describe the data.
-    statistics = [
-        each for each in paper.statistics if plain(split_label(each.dataset)[0]) in names
-    ] + [
-        Statistic(dataset=claim.dataset, name=each.name, value=each.value)
-        for _, each in ranked
-        if each.name not in needed and not isinstance(each.value, str)
-    ]
+    offers = exceptions + said.offers + recovered.offers + defaults
+    tabled = [each for each in paper.statistics if plain(split_label(each.dataset)[0]) in names]
+    sizes = Sizes(variants.holdings, paper, tabled, ranked, values)
+    said.obstacles += sizes.contradictions() + unit_obstacles(paper, claim, metric)
     owners = [task, dataset["reader"]]
     owners += [technique["unit"]] if technique and not technique["source"] else []
     plan = Plan(
@@ -96,7 +95,7 @@ def make_plan(
         bundles=recovered.bundles,
         neighbours=recovered.neighbours,
         baselines=_baselines(catalogue, paper, claim, dataset, needed, qualifiers),
-        statistics=statistics,
+        statistics=sizes.for_calibration(claim.dataset, needed),
         obstacles=said.obstacles,
         notes=notes,
         companions=[] if technique else _companions(catalogue, paper, claim, task),
@@ -246,7 +245,8 @@ def _baselines(
         metric = catalogue.metric(other.metric, task)
         conditions = read_conditions(other, needed, qualifiers)
         usable = technique and technique["untrained"] and technique["unit"] != tested.get("unit")
-        if technique and usable and metric and not conditions.unknown:
+        readable = metric and not (conditions.unknown or unit_obstacles(paper, other, metric))
+        if technique and usable and metric and readable:
             baselines.append(
                 Baseline(
                     claim=other,

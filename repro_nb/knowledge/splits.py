@@ -1,7 +1,9 @@
 """One split for a claim, out of all that its table and the paper say of splits."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from repro_nb.knowledge.scope import Fit, Ranked, place
 from repro_nb.records.evidence import Evidence, Obstacle
@@ -25,6 +27,7 @@ _TRAINING = ("labels_per_class", "label_rate", "train_size")
 _PUBLISHED = re.compile(r"\b(?:fixed|public|official|provided|released)\b")
 _COUNTS = ("train_size", *_HELD_OUT)
 _ROWS = re.compile(r"\bfirst [\d,]+ (?:rows|(?:time ?)?(?:steps|points)|observations|hours)")
+_DAYS = {"days": 1, "weeks": 7, "months": 30, "years": 360}
 
 
 @dataclass
@@ -40,6 +43,18 @@ def choose_split(
 ) -> Split:
     """`values` are the claim's conditions."""
     return _Choice(values, table, ranked, needed).result
+
+
+def in_rows(setting: Setting, facts: Mapping[str, Any]) -> Setting:
+    """A split in calendar time as rows, or as a ratio where the series' pace is unknown."""
+    unit, _, ratio = str(setting.value).partition(" ")
+    if setting.name != "split" or unit not in _DAYS:
+        return setting
+    pace = _DAYS[unit] * facts.get("rows_a_day", 0)
+    rows = [round(float(part) * pace) for part in ratio.split(":")]
+    fits = 0 < sum(rows) <= facts.get("timesteps", 0)
+    value = "rows " + ":".join(map(str, rows)) if fits else ratio
+    return setting.model_copy(update={"value": value})
 
 
 def _is_drawn(value: Value) -> bool:
@@ -60,6 +75,8 @@ class _Choice:
         self.given = [Setting(name=n, value=v) for n, v in values.items() if n in SPLIT_NAMES]
         said = [(rank, each) for rank, each in ranked if each.name in SPLIT_NAMES]
         self.said = [(_CONDITION, each) for each in self.given] + self._of_this_kind(said)
+        self.assumed = ""
+        """What the paper leaves open of the split that it states."""
         self.narrow = len(self.said) < len(self.given) + len(said)
         if "labels_per_class" in needed:
             self._choose_nodes()
@@ -67,7 +84,10 @@ class _Choice:
             self._choose_plain()
 
     def _choose_plain(self) -> None:
-        """For a task whose one parameter is `split`. Without a public one, that word is custom."""
+        """For a task whose `split` is one value. Without a public one, that word is custom."""
+        subset = self._narrowest([each for _, each in self.said if each.name == "train_size"])
+        if subset and "train_size" in self.needed:
+            self._take("train_size", self._one(subset).value, subset[0])
         split, known = self._split(), self.needed["split"].pattern or ""
         if split and (split.value != "public" or re.fullmatch(known, "public")):
             self._take("split", re.sub(" (per class|balanced)$", "", str(split.value)), split)
@@ -120,6 +140,7 @@ class _Choice:
             return None
         fixed = _is_published(top[0]) or any(self._rank(s) >= self._rank(top[0]) for s in lent)
         if fixed and ":" in str(top[0].value) and "labels_per_class" in self.needed:
+            self.assumed = "random draws in place of the published splits"
             self.result.notes.append(
                 "The paper uses splits that others published. We lack their files, so each seed"
                 " draws a split of the same sizes."
@@ -218,6 +239,7 @@ class _Choice:
             self._take_parts(split, train, held)
             return
         if split and split.value == "random" and not train:
+            self.assumed = "the sizes of the random split"
             self.result.notes.append(
                 "The paper gives no sizes for its random split; we assume them."
             )
@@ -268,6 +290,7 @@ class _Choice:
         if SEVERAL in parts:
             self._refuse(source)
             return
+        self.assumed = " and ".join(assumed) or self.assumed
         self._take("split", "/".join(parts), source, train)
         if assumed:
             self.result.notes.append(f"Of the split, we assume {' and '.join(assumed)}.")
@@ -280,7 +303,8 @@ class _Choice:
         if source not in self.given:
             source = said.get((source.name, source.value), source)
         narrow = name == "split" and bool(self.given or (apart and value != "public"))
-        evidence = Evidence(kind="sentence", place=place(source), narrow=narrow)
+        assumed = self.assumed if name == "split" else ""
+        evidence = Evidence(kind="sentence", place=place(source), narrow=narrow, detail=assumed)
         if source in self.given:
-            evidence = Evidence(kind="claim", place=self.table, narrow=narrow)
+            evidence = Evidence(kind="claim", place=self.table, narrow=narrow, detail=assumed)
         self.result.settings[name] = (value, evidence, source.quote)

@@ -13,6 +13,7 @@ ONE_BATCH = "batch_size"
 """The value of `drop_last_batch` where the sentence does not give the batch's size."""
 
 FILTERS = ("min_user_interactions", "min_item_interactions")
+SUBSETS = ("train_size", "train_share", "train_per_class")
 
 VARIANTS = frozenset(
     {SUBSET, INPUTS, SIZES, *FILTERS, "filtering", "split_order", "component"}

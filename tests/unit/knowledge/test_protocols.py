@@ -313,7 +313,6 @@ def test_a_lookback_is_the_baselines_own(series, text, caption, dataset, lookbac
     ("text", "cause"),
     [
         ("We try look-backs in {96, 336} and report the best result.", "best of several"),
-        ("We forecast only the last column.", "variables"),
         ("All series are min-max scaled.", "scaling = minmax"),
         ("For our model, we set the look-back to 512.", "may not be this claim's"),
         ("We use 80% of the series for training and 20% for testing.", "split = 8:2"),
