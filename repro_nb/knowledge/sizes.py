@@ -16,7 +16,7 @@ from repro_nb.records.variants import FILTERS, SIZES, SUBSETS, VARIANTS
 
 _OURS = re.compile(r"\b(?:we|our)\b", re.I)
 _OF_DATA = re.compile(
-    r"\b(?:data ?sets?|data|corpus|graph|benchmark|collection|leav(?:es|ing)|classif\w+|task)\b"
+    r"\b(?:data ?sets?|data|corpus|graph|benchmark|collection|leav(?:es|ing)|classif\w+|task|fine)\b"
     r"|^(?:It|There)\b",
     re.I,
 )
@@ -83,6 +83,9 @@ class Sizes:
         ours = {plain(each) for each in self.data.labels}
         tabled = {split_label(e.dataset)[0] for e in (*paper.claims, *paper.statistics)} - {""}
         named = _mentioned(setting.quote, {*self.data.labels, *self.data.other_labels, *tabled})
+        if _OURS.search(setting.quote):  # "We use Data-XL", where the tables say only "Data"
+            longer = {n for n in named - {*map(plain, tabled)} if n.startswith(tuple(ours))}
+            named = named - longer | ours if longer and not named & ours else named
         alone = {plain(each) for each in tabled} <= ours and _OF_DATA.search(setting.quote)
         headed = setting.applies_to and {plain(each) for each in setting.applies_to} <= ours
         if not (named & ours or (not named and (alone or headed))):

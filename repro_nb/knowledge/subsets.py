@@ -68,6 +68,7 @@ def _elsewhere(setting: Setting, ranked: Ranked, needed: Mapping[str, Parameter]
     if text.endswith("%") or text == UNCLEAR:
         return setting
     told = any(each.quote == setting.quote and each.name in SPLIT_NAMES for _, each in ranked)
-    if "labels_per_class" in needed and told:
-        return None
+    if "labels_per_class" in needed:  # the split of the nodes has these sizes
+        name = "labels_per_class" if text.endswith("per class") else "train_size"
+        return None if told else _renamed(setting, name, int(text.split()[0]))
     return setting if _RESTRICTS.search(setting.quote) else None

@@ -38,6 +38,14 @@ _OF_SERIES = ("variables", "error_scale", "drop_last_batch")
 """Their wordings mean something else, or next to nothing, where no series is forecast."""
 
 
+def _for_each_edge(setting: Setting) -> Setting:
+    """A count of unlinked pairs may be that of the whole test set."""
+    each = re.search(r"(?i)\b(?:each|every|per|times|ratio|outnumber)\b", setting.quote)
+    if setting.name != "test_negatives" or setting.value in (0, 1) or each:
+        return setting
+    return setting.model_copy(update={"value": UNCLEAR})
+
+
 class Variants:
     def __init__(
         self,
@@ -83,6 +91,8 @@ class Variants:
         ranked = with_subsets(ranked, self.needed, self.holdings.facts)
         if "variables" in self.needed:
             ranked = self._with_batch(self._with_target(ranked, conditions))
+        if "negatives_per" not in self.needed:
+            ranked = [(rank, _for_each_edge(each)) for rank, each in ranked]
         foreign = [(r, s) for r, s in ranked if s.name in VARIANTS and s.name not in self.needed]
         for quote, each in {s.quote: s for r, s in foreign if r >= 0 and self._stops(s)}.items():
             what = f"{each.name} = {each.value} ({place(each)})"

@@ -11,6 +11,11 @@ from repro_nb.records.protocol import UNCLEAR
 from repro_nb.records.variants import FILTERS, SIZES
 
 _SIDES = dict(zip(("users", "items"), FILTERS, strict=True))
+_LEAST_SIZE = 100
+"""Fewer users, nodes or examples are not a dataset's."""
+_SPACED = re.compile(r"(?<![\d,.])(\d{1,3}), (\d{3})\b")
+_SPACED_TWICE = re.compile(r"(?<![\d,.])(\d{1,3}), ?(\d{3}), ?(\d{3})\b")
+"""A PDF may put a space after the comma in a number."""
 
 
 def _words(name: str, table: str = "filters") -> re.Pattern[str]:
@@ -34,6 +39,7 @@ def _bounds(text: str) -> Iterator[Statement]:
     start = 0
     for bound in _words("bound").finditer(text) if removes or keeps else ():
         subjects = list(_words("subjects").finditer(text, start, bound.start()))
+        subjects = subjects or list(_words("per").finditer(text, bound.end()))[:1]
         near = text[bound.start() : bound.end() + 30]
         if not (subjects and (start or _words("counted").search(near))) or "%" in bound[0]:
             continue
@@ -51,30 +57,38 @@ def _least(bound: re.Match[str], removes: bool, keeps: bool) -> Value:
     """Removing the active, or keeping the inactive, is another experiment."""
     count = int(parse_number(bound["n"] or bound["m"]))
     if bound["least"] or bound["more"]:
-        return count if keeps else UNCLEAR
+        lacks = removes and _words("lacks").search(bound.string[: bound.start()])
+        return count if keeps or lacks else UNCLEAR
     if bound["above"]:
         return count + 1 if keeps and not removes else UNCLEAR
     return count + (not bound["below"]) if removes else UNCLEAR
 
 
+def _is_of_a_part(before: str) -> bool:
+    clause = re.split(r"[;,]|\d", before)[-1]
+    return bool(_words("owners", "sizes").search(clause))
+
+
 def find_sizes(text: str) -> Iterator[Statement]:
     """All of a sentence's counts are one statement. Whose they are is for the planner to tell."""
-    sizes, counts = entries()["sizes"], []
+    sizes, counts, end = entries()["sizes"], [], 0
     nouns = "|".join(f"(?P<{name}>{words})" for name, words in sizes["nouns"].items())
-    for match in compiled(rf"{sizes['count']}(?:{nouns})\b").finditer(text):
-        before, between = text[: match.start()], match["between"]
-        name = next(name for name in sizes["nouns"] if match[name])
-        if (
-            "%" in match["n"]
-            or not (_words("describes", "sizes").search(before) or name == "classes")
-            or _words("before", "sizes").search(before)
-            or _words("partial", "sizes").search(between)
-            or (_words("after", "sizes").match(text, match.end()) and name != "classes")
-        ):
+    joined = _SPACED.sub(r"\1\2", _SPACED_TWICE.sub(r"\1\2\3", text))
+    for match in compiled(rf"{sizes['count']}(?:{nouns})\b").finditer(joined):
+        before, between = joined[: match.start()], match["between"]
+        name, number = next(n for n in sizes["nouns"] if match[n]), parse_number(match["n"])
+        leads = _words("describes", "sizes").search(before)
+        leads = leads or (end and _words("goes_on", "sizes").search(before))
+        if name == "classes":
+            leads = leads or _words("classifies", "sizes").search(joined)
+            leads = None if _words("not_of_data", "sizes").search(joined) else leads
+        elif _words("after", "sizes").match(joined, match.end()) or _is_of_a_part(before):
             continue
-        if part := re.search("train|test", between):
-            name = f"{part[0]}_size"
-        about = "about " * bool(match["about"] or re.search(r"\d ?[a-zA-Z]", match["n"]))
-        counts.append((f"{about}{parse_number(match['n']):.0f} {name}", match))
+        end = match.end() if leads else end
+        least = 2 if name in ("classes", "series") else _LEAST_SIZE
+        if leads and number >= least and not _words("partial", "sizes").search(between):
+            part = re.search("train|test", between)
+            about = "about " * bool(match["about"] or re.search(r"\d ?[a-zA-Z]", match["n"]))
+            counts.append(f"{about}{number:.0f} {f'{part[0]}_size' if part else name}")
     if counts:
-        yield Statement(SIZES, ", ".join(each for each, _ in counts), *counts[0][1].span())
+        yield Statement(SIZES, ", ".join(counts), 0, len(text))

@@ -47,6 +47,6 @@ def is_denied(match: re.Match[str]) -> bool:
     before, after = clause_of(match)
     before = re.split(r" and (?=\w+ )", before)[-1]
     after = re.split(r" (?:and|with|that|which|to) ", after)[0]
-    own = re.sub(r"(?i)^no\b", "", match[0])  # the wording is itself a denial
+    own = re.sub(r"(?i)^no\b|\bnot (?=\w+(?:i[sz]|al)ed$)", "", match[0])  # itself a denial
     clause = _HARMLESS.sub("", before + _CLAUSE_END.split(own)[-1] + after)
     return bool(_NOT.search(clause) or _INSTEAD.search(_HARMLESS.sub("", before)))

@@ -8,8 +8,10 @@ import pytest
 import repro_nb
 from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.planning import make_plan
+from repro_nb.knowledge.splits import in_rows
 from repro_nb.knowledge.store import Graph
 from repro_nb.records.errors import ReproError
+from repro_nb.records.paper import Setting
 from repro_nb.records.variants import SUBSETS, VARIANTS
 
 RATIO = "We split the interactions into 80% for training and 20% for testing."
@@ -84,6 +86,9 @@ RUN = {
         "Every variable serves as input. We forecast only the OT column.": OT + MS,
         "We use all variables to predict the target.": MS,
         "Errors are computed on the OT channel alone.": OT + ONE,
+        "We discard every column except OT.": OT + ONE,
+        "We forecast OT with exogenous variables.": OT + MS,
+        "The reported errors are not normalised.": ORIGINAL,
         "Predictions are mapped back to the original units before the errors are computed.": ORIGINAL,
         "We train on normalised data and report MSE on the original scale.": ORIGINAL,
         "Forecasts are de-normalized before scoring.": ORIGINAL,
@@ -112,6 +117,9 @@ RUN = {
         "For each user we sample 100 negative items in proportion to their popularity, and rank the test items among them.": POPULAR + PER_USER + "test_negatives=100",
         "We rank against 200 negatives. The negatives are drawn according to their popularity.": POPULAR + "test_negatives=200",
         "We rank against 100 negatives, drawn uniformly rather than by popularity.": "test_negatives=100",
+        "Each positive is compared with one hundred randomly chosen artists.": PER_ITEM + "test_negatives=100",
+        "We remove users who do not have at least 10 interactions.": "min_user_interactions=10",
+        "We require a minimum of 15 interactions per user.": "min_user_interactions=15",
         "All items are ranked.": "test_negatives=0",
         "We rank the test items against the whole catalogue.": "test_negatives=0",
         "We rank all items instead of 100 sampled negatives.": "test_negatives=0",
@@ -154,7 +162,6 @@ RUN = {
         "We discard all smaller connected components.": LARGEST,
         "The graph is reduced to its main connected component, with 2485 nodes and 5069 edges.": LARGEST,
         "We do not restrict the graph to its largest connected component.": "component=all",
-        "We use the full graph rather than its largest connected component.": "component=all",
     },
     "text": {
         "We train on a random subset of 500 questions of TREC.": "train_size=500",
@@ -185,6 +192,8 @@ UNCHANGED = {
         "We drop the last incomplete batch during training.",
         "ETTh1 has 7 variables and 17,420 time steps.",
         "ETTh1 has 7 variables and 14,400 time steps.",
+        "We predict the next 96 steps from all 7 variables.",
+        "On ETTh1, the input has 336 time steps.",
         "We forecast 96 time steps with 16 channels.",
         "In an ablation, we forecast only the OT column.",
         "Previous work reports errors on the original scale.",
@@ -211,12 +220,16 @@ UNCHANGED = {
     "nodes": [
         "Cora has 2,708 nodes, 5,429 edges, 1,433 features and seven classes.",
         "Cora contains 2708 publications and 10,556 links.",
+        "The Cora validation set contains 500 nodes.",
+        "We compare with two classes of methods for this task.",
+        "We use only 140 labelled examples.",
         "Cora has about 3k nodes.",
         "Cora and Pubmed have 2708 and 19717 nodes.",
         "Cora has 2708 nodes, while Citeseer has 3327 nodes and 6 classes.",
         "Cora-ML has 2,995 nodes and 8,416 edges.",
         "On Cora, the split has 140 training nodes, 500 validation nodes and 1000 test nodes.",
         "On Cora we use a hidden layer with 16 features.",
+        "We use the full graph rather than its largest connected component.",
         "The main component of our model is an attention layer.",
         "We keep the largest principal component of the features.",
     ],
@@ -245,6 +258,8 @@ REFUSED = [
     ("ranking", "The dataset contains 92,834 listening records.", "other data"),
     ("ranking", "We use the 10-core of LastFM, which has 23,566 users.", "other data"),
     ("timed", "We split the interactions by time.", "no shares"),
+    ("ranking", "We use the LastFM-360K release with 359,347 users.", "other data"),
+    ("links", "We sample 527 negative edges for the test set.", "not understood"),
     ("links", "Edges are split chronologically.", "cannot do"),
     ("links", "We use the 3-core of the graph.", "cannot do"),
     ("links", "Each test edge gets 20 negatives, sampled by popularity.", "cannot do"),
@@ -286,6 +301,18 @@ def test_each_users_last_item_needs_times(plan):
     text = "The most recent interaction of each user is held out for testing."
     assert plan("timed", text).decisions["split"].value == "leave_one_out"
     assert "has no times" in variants(plan("timed", text, caption="Recommendation on LastFM."))
+
+
+@pytest.mark.parametrize(
+    ("facts", "expected"),
+    [
+        ({"rows_a_day": 24, "timesteps": 17420}, "rows 8640:2880:2880"),
+        ({"rows_a_day": 24, "timesteps": 9000}, "12:4:4"),
+        ({"timesteps": 17420}, "12:4:4"),
+    ],
+)
+def test_months_become_rows_where_the_series_has_them(facts, expected):
+    assert in_rows(Setting(name="split", value="months 12:4:4"), facts).value == expected
 
 
 def test_a_caption_on_the_inputs_leaves_the_target_to_the_text(plan):
