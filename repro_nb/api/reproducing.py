@@ -18,7 +18,7 @@ from repro_nb.records.execution import KernelName
 from repro_nb.records.history import Progress, Update
 from repro_nb.records.plan import Part
 from repro_nb.records.report import Report
-from repro_nb.refine import keeping, learning, ledger, loading, publishing, reporting
+from repro_nb.refine import keeping, learning, ledger, loading, publishing, reopening, reporting
 from repro_nb.refine.companions import run_companions
 from repro_nb.refine.consulting import Consultant
 from repro_nb.refine.folder import Folder
@@ -104,7 +104,7 @@ def run(
         _change(folder, options.get("set"))
         start = publishing.publish(folder)
         tell(Update(text=f"{start.title}: facts from {start.origin}."))
-        tell(Update(text=f"Claim: {loading.describe(folder)}. Notebook: {start.notebook}"))
+        tell(Update(text=f"Claim: {reopening.describe(folder)}. Notebook: {start.notebook}"))
         why = chosen.reason.removeprefix("Using the local kernel. ")
         tell(Update(text=f"Kernel: {chosen.kind}. {why}".strip()))
         runner = Runner(folder, chosen, 1 if once else max_attempts, 60 * max_minutes, tell)

@@ -37,6 +37,8 @@ _AMOUNT = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|ten|twenty|hundred|thousand|half|halves|third|quarter"
     r"|fifth|tenth|equal|random|own)"
 )
+_WORD = re.compile(r"[^\W_]+")
+_FILLERS = "test set mean main results on of in the and dataset"
 _CLAUSE = re.compile(r"[;:] |,? (?:but|except|although|after|before) |, (?:and|while|with|which) ")
 
 
@@ -96,7 +98,7 @@ class _Account:
 
     def _add(self, sentence: Sentence) -> None:
         read = self._read_from(sentence)
-        if read is None:
+        if read is None or self._only_names_the_claim(sentence.text):
             self.setup.understood += 1
             return
         # A sentence that gave a decision may say more, in a clause that the whole drowns out.
@@ -121,6 +123,11 @@ class _Account:
         withholds = self._withholds(sentence, _total(chances, mild))
         topic = max(chances, key=lambda t: (withholds != "blame" and t not in mild, chances[t]))
         self.setup.open.append(_point(sentence, topic, withholds))
+
+    def _only_names_the_claim(self, text: str) -> bool:
+        target = self.plan.target
+        labels = f"{target.claim.metric} {target.metric} {target.claim.dataset} {_FILLERS}"
+        return {*_WORD.findall(text.casefold())} <= {*_WORD.findall(labels.casefold())}
 
     def _read_from(self, sentence: Sentence) -> set[str] | None:
         """The settings that the sentence gave. None if it is an obstacle already."""

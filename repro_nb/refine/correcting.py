@@ -103,9 +103,9 @@ def follow_paper(folder: Folder, paper: Paper, fresh: Plan) -> None:
         plan.target = fresh.target if before.target.as_read is None else plan.target
     for each in (each for each in plan.corrections if each.name in plan.offers):
         correct_decision(plan, each.name, each.value, each.by)
-    plan.notes.append("The paper's text has changed since it was first loaded, and was read anew.")
+    plan.notes.append("The paper was read anew, from another text or by a later release.")
     folder.manifest.paper = paper
-    adopt(folder, plan, "The paper's text has changed.", over_the_user=False)
+    adopt(folder, plan, "The paper was read anew.", over_the_user=False)
 
 
 def _value(decision: Decision | None) -> Value | None:

@@ -22,8 +22,8 @@ from repro_nb.records.advice import Adviser
 from repro_nb.records.errors import ReproError
 from repro_nb.records.history import Progress
 from repro_nb.records.paper import Claim, Paper
-from repro_nb.records.plan import GIVEN_SPREAD, SET_BY_USER, Part, Plan, Target
-from repro_nb.refine import correcting, ledger
+from repro_nb.records.plan import GIVEN_SPREAD, Part, Plan, Target
+from repro_nb.refine import reopening
 from repro_nb.refine.folder import BASELINES, Folder
 from repro_nb.refine.keeping import recall
 from repro_nb.refine.learning import earlier_looks
@@ -182,22 +182,11 @@ def _open_at(
 ) -> Folder:
     catalogue, plan.text = Catalogue(graph, paper), digest_of(paper)
     if Folder.exists(path):
-        folder = Folder(path)
-        if plan.text not in ("", folder.plan.text) and _same_request(folder, paper, plan, blind):
-            _read_anew(folder, paper, plan, catalogue, adviser)
-        target, corrected = folder.plan.target, {each.name for each in folder.plan.corrections}
-        same = (target.claim.value, target.tolerance) == (
-            plan.target.claim.value,
-            plan.target.tolerance,
-        )
-        same |= bool(corrected & {"value", "spread", "metric"}) and plan.target.as_read is None
-        if not (same and _same_request(folder, paper, plan, blind)):
-            raise _other(folder)
-        return folder
+        return reopening.reopen(Folder(path), paper, plan, catalogue, adviser, blind=blind)
     if path.exists() and not path.is_dir():
         raise ReproError(f"{path} is a file. Give --dir a folder.")
     account_for(plan, paper, catalogue, adviser)
-    beside = [_baseline(catalogue, paper, plan, each) for each in plan.companions]
+    beside = [reopening.baseline_plan(catalogue, paper, plan, each) for each in plan.companions]
     Folder.claim(path)
     for each in beside:  # first, so that a folder that exists is whole
         place = path / BASELINES / _safe(each.target.claim.method)
@@ -206,39 +195,6 @@ def _open_at(
     folder = Folder.create(path, paper, plan, blind=blind)
     recall(folder)
     return folder
-
-
-def _baseline(catalogue: Catalogue, paper: Paper, plan: Plan, claim: Claim) -> Plan:
-    its = make_plan(catalogue, paper, claim, without=plan.without)
-    its.without, its.text = plan.without, plan.text
-    account_for(its, paper, catalogue)
-    return its
-
-
-def _read_anew(
-    folder: Folder, paper: Paper, plan: Plan, catalogue: Catalogue, adviser: Adviser | None
-) -> None:
-    """The paper's file was edited, or another version or form of it is now read."""
-    if not correcting.fits(folder, plan):
-        raise ReproError(
-            f"The paper is no longer the one that {folder.path} was written for. Give that folder"
-            " alone to resume it, or load the paper into a new one with --dir."
-        )
-    account_for(plan, paper, catalogue, adviser)
-    for baseline in folder.companions():
-        name = selection.label(baseline.plan.target.claim)
-        for claim in (each for each in plan.companions if selection.label(each) == name):
-            with baseline.exclusive():
-                correcting.follow_paper(baseline, paper, _baseline(catalogue, paper, plan, claim))
-                publish(baseline)
-    with folder.exclusive():
-        ledger.restore(folder)
-        correcting.follow_paper(folder, paper, plan)
-
-
-def describe(folder: Folder) -> str:
-    claim = folder.plan.target.claim
-    return f"{selection.label(claim)} {claim.printed or claim.value}"
 
 
 def _resume(folder: Folder, request: Request) -> Folder:
@@ -253,48 +209,12 @@ def _resume(folder: Folder, request: Request) -> Folder:
     same &= request.spread in (None, target.claim.spread)
     same &= request.without in ([], folder.plan.without)
     if not same or (request.blind and not folder.manifest.blind):
-        raise _other(folder)
+        raise reopening.holds_another(folder)
     if request.dir and Path(request.dir).expanduser().resolve() != folder.path.resolve():
         raise ReproError("A reproduction is resumed where it is. Leave --dir out.")
     if request.data is not None:
         given_data.supply(folder.plan.dataset.files, request.data)
     return folder
-
-
-def _same_request(folder: Folder, paper: Paper, plan: Plan, blind: bool) -> bool:
-    """The same cell of the same paper, with what the user fixed when the folder was created."""
-
-    def identity(paper: Paper, plan: Plan, corrected: set[str]) -> tuple[object, ...]:
-        claim, target = plan.target.claim, plan.target
-        conditions = {n: text for n, text in claim.conditions.items() if n not in corrected}
-        metric = "" if "metric" in corrected else claim.metric
-        name = selection.label(
-            claim.model_copy(update={"conditions": conditions, "metric": metric})
-        )
-        by_hand = target.as_read is not None and "value" not in corrected and claim.value
-        tolerance = target.tolerance_basis == SET_BY_USER and target.tolerance
-        data = plan.task.general and [file.sha256 for file in plan.dataset.files]
-        return (
-            paper.arxiv_id or paper.title,
-            name.casefold(),
-            by_hand,
-            tolerance,
-            data,
-            plan.without,
-        )
-
-    corrected = {each.name for each in folder.plan.corrections}
-    old = identity(folder.manifest.paper, folder.plan, corrected)
-    return folder.manifest.blind == blind and old == identity(paper, plan, corrected)
-
-
-def _other(folder: Folder) -> ReproError:
-    blind = "blind" if folder.manifest.blind else "not blind"
-    return ReproError(
-        f"{folder.path} holds another reproduction ({describe(folder)}, tolerance"
-        f" {folder.plan.target.tolerance:g}, {blind}), and those are fixed before a run. Give that"
-        " folder alone to resume it, or load the paper into a new one with --dir."
-    )
 
 
 def _slug(paper: Paper, claim: Claim, blind: bool) -> str:

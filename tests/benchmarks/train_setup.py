@@ -1,7 +1,9 @@
 """Fit the weights in `kg/setup`, which sort a paper's set-up sentences by topic.
 
     pip install transformers
-    python tests/benchmarks/train_setup.py PAPER.pdf ...
+    python tests/benchmarks/train_setup.py [--resume] PAPER.pdf ...
+
+It takes three epochs, or with `--resume`, after sentences were added, one more.
 
 `setup_sentences` has a file of model-written sentences for each topic. Its `published.tsv` has
 model-made labels for sentences of published papers, by their keys: those in the given papers join.
@@ -26,7 +28,7 @@ from repro_nb.records.setup import key
 FOLDER = places.shipped("kg") / "setup"
 SENTENCES = Path(__file__).with_name("setup_sentences")
 BASE = "sentence-transformers/all-MiniLM-L6-v2"  # the encoder is its ONNX export
-RANK, EPOCHS = 8, 3
+RANK = 8
 
 
 def written():
@@ -69,7 +71,7 @@ class Adapted(torch.nn.Module):
         return self.layer(inputs) + inputs @ self.down @ self.up
 
 
-def fit_adapter(texts, topics):
+def fit_adapter(texts, topics, resume):
     torch.manual_seed(0)
     tokenizer = Tokenizer.from_pretrained(BASE)
     tokenizer.no_padding()
@@ -81,12 +83,17 @@ def fit_adapter(texts, topics):
             network.set_submodule(name, Adapted(layer))
     head = torch.nn.Linear(network.config.hidden_size, len(classifier.TOPICS))
     learned = {name: each for name, each in network.named_parameters() if each.requires_grad}
+    if resume:
+        shipped = {name: torch.tensor(each) for name, each in encoder.weights("adapter").items()}
+        head.load_state_dict({"weight": shipped.pop("head").T, "bias": shipped.pop("bias")})
+        network.load_state_dict(shipped, strict=False)
+    epochs, rate = (1, 1.5e-3) if resume else (3, 3e-3)
     parameters = [*learned.values(), *head.parameters()]
     optimizer, topics = torch.optim.AdamW(parameters), torch.tensor(topics)
-    batches = [batch for _ in range(EPOCHS) for batch in of_like_length(ids)]
+    batches = [batch for _ in range(epochs) for batch in of_like_length(ids)]
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer,
-        3e-3,
+        rate,
         len(batches),
         pct_start=0.08,
         anneal_strategy="linear",
@@ -115,13 +122,15 @@ def of_like_length(ids):
     return [batches[each] for each in torch.randperm(len(batches))]
 
 
-def train(examples):
+def train(examples, resume):
     topics = [classifier.TOPICS.index(topic) for topic, _ in examples]
     texts = [classifier.without_citations(text) for _, text in examples]
-    for name, fit in (("words", fit_words), ("adapter", fit_adapter)):
-        small = {part: each.astype(np.float16) for part, each in fit(texts, topics).items()}
+    fitted = {"words": fit_words(texts, topics), "adapter": fit_adapter(texts, topics, resume)}
+    for name, weights in fitted.items():
+        small = {part: each.astype(np.float16) for part, each in weights.items()}
         np.savez_compressed(FOLDER / f"{name}.npz", **small)
 
 
 if __name__ == "__main__":
-    train(written() + published(sys.argv[1:]))
+    papers = [each for each in sys.argv[1:] if each != "--resume"]
+    train(written() + published(papers), resume="--resume" in sys.argv)

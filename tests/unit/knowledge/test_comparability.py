@@ -110,7 +110,10 @@ def test_captions_of_a_real_paper_reach_the_plan(mirror):
     assert (main.target.claim.value, main.decisions["variables"].value) == (0.375, "all")
     assert main.obstacles == []
     contradicted = plan("2205.13504", method="NLinear", dataset="ILI")
-    assert any("--set lookback=104" in note for note in contradicted.notes)
+    assert (contradicted.decisions["lookback"].value, contradicted.stated("lookback").value) == (
+        104,
+        336,
+    )
 
 
 @pytest.mark.parametrize(

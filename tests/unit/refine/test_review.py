@@ -177,7 +177,8 @@ def test_an_agent_settles_a_doubt_but_only_the_user_lifts_an_obstacle(tmp_path):
 
 def test_an_edited_paper_is_read_anew_in_its_folder(tmp_path):
     report = looked(tmp_path, value="81.0")
-    assert loaded(tmp_path, value="90.0").verdict == "not_reproduced"
+    with pytest.raises(ReproError, match="holds another"):
+        loaded(tmp_path, value="90.0")
     assert loaded(tmp_path, f"{PUBLIC} {FLIPPED}", value="81.0").verdict == "not_comparable"
     again = loaded(tmp_path, f"{PUBLIC} All models use a learning rate of 0.3.", value="81.0")
     assert (decisions(again)["learning_rate"].value, again.verdict) == (0.3, None)
