@@ -129,13 +129,14 @@ class _Scope:
         topic = heading[0] if heading else ""
         if self._of_other_data(topic):
             return
-        beside = bool(_ASIDE.match(block.text))  # the paragraph has turned to something else
+        aside = bool(_ASIDE.match(block.text))
+        beside = aside  # the paragraph has turned to something else
         for text in (part for each in sentences(block.text) for part in _NOTE.split(each)):
             labels = mentioned(text)
             ours = self.claim.table in labels
             other = any(each.label in labels for each in self.others) or _FIGURE.search(text)
             elsewhere = (other and not ours) or self._of_other_data(text)
-            back = ours or self._of_our_data(text)
+            back = ours or (self._of_our_data(text) and not aside)
             beside = not back and bool(beside or elsewhere) and block.kind != "caption"
             everywhere = _EVERYWHERE.search(text) and self.roles.get(block.section) is not Role.SIDE
             here = max(weight, NEARBY if ours or everywhere else 0.0)

@@ -55,6 +55,13 @@ def test_a_change_to_another_experiment_or_row_stops_nothing(tmp_path, parts):
     assert stops(loaded(tmp_path, **parts)) == []
 
 
+def test_an_analysis_stays_an_aside_when_it_names_the_dataset(tmp_path):
+    text = " ".join([PUBLIC, *(f"Server {n} had one GPU." for n in range(80))])
+    aside = f"Noise analysis We want to know what bad labels do. On Cora, w{NOISE[1:]}."
+    report = loaded(tmp_path, f"{text}\n\n{aside}")
+    assert [p.withholds for p in report.open_points if p.topic == "labels"] == ["blame"]
+
+
 def test_a_mark_counts_for_the_number_that_bears_it(tmp_path):
     caption = "Test accuracy (%). † marks the best of ten runs."
     assert stops(loaded(tmp_path, value="90.0†", caption=caption)) == [caption.partition("). ")[2]]
