@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection
 
 from repro_nb.knowledge.catalogue import Catalogue
+from repro_nb.knowledge.holdings import Holdings
 from repro_nb.knowledge.names import split_label
+from repro_nb.knowledge.restatements import restated
 from repro_nb.knowledge.scope import place
 from repro_nb.papers.setup.classifier import classify, without_citations
 from repro_nb.papers.setup.encoder import encoder
@@ -50,7 +52,7 @@ def account_for(
     plan.averaged = any(_is_about_means(each) for each in found or [])
     if found is None:
         return
-    account = _Account(plan, paper, _describes_the_method(plan, paper, catalogue), found)
+    account = _Account(plan, paper, catalogue, found)
     plan.setup = account.setup
     if adviser:
         _ask(adviser, plan, plan.setup, found)
@@ -84,8 +86,13 @@ def _describes_the_method(plan: Plan, paper: Paper, catalogue: Catalogue) -> boo
 
 
 class _Account:
-    def __init__(self, plan: Plan, paper: Paper, origin: bool, found: list[Sentence]) -> None:
-        self.plan, self.paper, self.origin, self.encoder = plan, paper, origin, encoder()
+    def __init__(
+        self, plan: Plan, paper: Paper, catalogue: Catalogue, found: list[Sentence]
+    ) -> None:
+        self.plan, self.paper, self.encoder = plan, paper, encoder()
+        self.origin = _describes_the_method(plan, paper, catalogue)
+        dataset = catalogue.dataset_for(plan.target.claim)
+        self.facts = Holdings(catalogue, dataset).facts if dataset else {}
         self.stated = {name for name in plan.offers if plan.stated(name)}
         self.among = max(1.0, sum(each.weight for each in found) / FEW_SENTENCES)
         self.setup = SetUp(sorted_by="encoder" if self.encoder else "words")
@@ -177,8 +184,9 @@ class _Account:
             return set()
         said = {ANSWERS[name][0] for name in self.stated if name in ANSWERS}
         mild = _NEVER_STOP | (said & _SAID_ONCE)
-        if not _AMOUNT.search(without_citations(sentence.text)):
+        if not _AMOUNT.search(text := without_citations(sentence.text)):
             mild.add("split")
+        mild |= restated(text, self.plan, self.facts)
         # The caption's "maximum" became the best weights on validation, which can only be lower.
         chosen = self.plan.decisions.get("early_stopping")
         return mild | ({"runs"} if chosen and chosen.evidence.kind == "claim" else set())

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from repro_nb.papers.settings.numbers import NUMBER, parse_number
 
-_UNIT = r"[- ](?P<unit>day|week|month|year)s?\b"
+_UNIT = r"(?: (?:train|valid|test|consecutive|calendar|full|more|further)\w*)?[- ](?P<unit>day|week|month|year)s?\b"
 _TOGETHER = re.compile(
     rf"(?<![\w.])(\w+)(?: ?[:/-] ?|, )(\w+)(?: ?[:/-] ?|,? and |, )(\w+){_UNIT}", re.I
 )
 _APART = re.compile(
     rf"(?P<count>{NUMBER}|\ba\b|\b(?:first|next|last|final)(?= (?:year|month)\b))"
-    rf"(?:{_UNIT}|(?= (?:for|to) (?:valid|test)|(?:,| and|\.?$)))",
+    rf"(?:{_UNIT}|(?= (?:(?:for|to|of|as) )?(?:valid|test)| after\b|(?:,| and|\.?$)))",
     re.I,
 )
 _WHOLE = re.compile(r"\b(?:of|spans?|covers?|lasts?)(?: the)? $")
@@ -23,13 +23,16 @@ class Spans:
     end: int
     counts: list[int]
     unit: str
+    places: list[int]
+    """Where each count ends."""
 
 
 def find_spans(text: str) -> Spans | None:
     together = _TOGETHER.search(text)
     if together and all(re.fullmatch(NUMBER, each, re.I) for each in together.groups()[:3]):
         counts = [int(parse_number(each)) for each in together.groups()[:3]]
-        return Spans(*together.span(), counts, f"{together['unit'].lower()}s")
+        places = [together.end(n) for n in (1, 2, 3)]
+        return Spans(*together.span(), counts, f"{together['unit'].lower()}s", places)
     found = list(_APART.finditer(text))
     while found and not found[0]["unit"]:
         found.pop(0)
@@ -49,4 +52,5 @@ def find_spans(text: str) -> Spans | None:
         units = ["month"]
     if len(set(units)) > 1 or not units[0] or not all(each.is_integer() for each in amounts):
         return None
-    return Spans(found[0].start(), found[-1].end(), [int(n) for n in amounts], f"{units[0]}s")
+    counts, places = [int(n) for n in amounts], [each.end("count") for each in found]
+    return Spans(found[0].start(), found[-1].end(), counts, f"{units[0]}s", places)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from repro_nb.papers.settings.numbers import NUMBER, parse_number
 from repro_nb.papers.settings.scores import is_score
+from repro_nb.papers.settings.shares import find_shares
 from repro_nb.papers.settings.sizes import PARTS, Sizes
 from repro_nb.papers.settings.spans import find_spans
 from repro_nb.records.protocol import SEVERAL, UNCLEAR
@@ -84,12 +85,14 @@ _ALL_BUT = re.compile(
 def find_sizes(text: str) -> list[Sizes]:
     """`text` is a respelled sentence. It may give several splits, as for two groups of datasets."""
     names = list(_PART.finditer(text))
-    if not names and not _SPLITTING.search(text) and not _STRATIFIED.search(text):
+    shares = find_shares(text)
+    if not (names or shares or _SPLITTING.search(text) or _STRATIFIED.search(text)):
         return []
     if found := _spans(text, names):
         return found
     found = list(_triples(text, names)) or _respectively(text, names)
-    found = found or list(_pairs(text, names)) or list(_linked(text, names))
+    found = found or list(_pairs(text, names))
+    found = found or ([shares] if shares else list(_linked(text, names)))
     for sizes in found:
         stratified = " per class" if _STRATIFIED.search(text) else ""
         sizes.sampling = " balanced" if _BALANCED.search(text) else stratified
@@ -108,12 +111,19 @@ def _in_one_list(text: str, names: list[re.Match[str]]) -> list[list[str]]:
 
 
 def _spans(text: str, names: list[re.Match[str]]) -> list[Sizes]:
-    """Three spans of time, in the order in which the parts are named."""
-    order = list(dict.fromkeys(str(name.lastgroup) for name in names))
-    order = order if len(order) == len(PARTS) else list(PARTS) * bool(_SPLITTING.search(text))
-    found = find_spans(text) if order else None
-    if found is None:
+    """Three spans of time, in the order of the three parts that are named nearest to them."""
+    if (found := find_spans(text)) is None:
         return []
+    trios = [each for each in combinations(names[:12], 3) if len({n.lastgroup for n in each}) == 3]
+    if not trios and not _SPLITTING.search(text):
+        return []
+
+    def distance(trio: tuple[re.Match[str], ...]) -> tuple[bool, int]:
+        listed = len(_in_one_list(text, list(trio))) == 1
+        gaps = (abs(name.start() - at) for name, at in zip(trio, found.places, strict=True))
+        return not listed, sum(gaps)
+
+    order = [str(name.lastgroup) for name in min(trios, key=distance)] if trios else PARTS
     counts = dict(zip(order, map(str, found.counts), strict=True))
     return [Sizes(found.start, found.end, counts, found.unit)]
 

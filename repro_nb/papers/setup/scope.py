@@ -38,9 +38,12 @@ _OWN_METHOD = re.compile(
     r"(?i)\b(?:our(?: own| new)?|proposed) (?:model|method|approach|framework|algorithm)|\bours\b"
     r"|\bwe (?:propose|introduce|present)\b"
 )
+_METHOD_CHAPTER = re.compile(
+    r"(?i)(?:[\dIVX.]+ )?(?:the |our )?(?:proposed )?(?:method|model|approach|architecture)"
+)
 _MARK = re.compile(r"[†‡§¶⋆★♦◦]|(?<![\w)])[*∗]+")
 _NOTE = re.compile(r"(?<=[.;]) (?=[(\"“‘'^]?[†‡§¶⋆★♦◦*∗])")
-_MARK_NAMES = {"†": "dagger", "‡": "double dagger", "*": "asterisk|star"}
+_MARK_NAMES = {"†": "(?<!double )dagger", "‡": "double dagger", "*": "(?:asterisk|starred|a star)"}
 _CAPTION_LABEL = re.compile(r"^(?i:table|tab\.) ?[\w.]+?[.:|]? ")
 _RUN_IN = re.compile(r"\W*(?:[\w+&/-]+,? ){0,3}[\w+-]+(?: [(\[][^()]*[)\]])?[.:](?: |$)")
 
@@ -142,12 +145,14 @@ class _Scope:
             here = max(weight, NEARBY if ours or everywhere else 0.0)
             if (beside and not everywhere) or self._explains_another_label(text):
                 here = min(here, NEARBY if self.distant else DISTANT)
-            marks = {each.replace("∗", "*") for each in _MARK.findall(text)}
+            marks = _marks_in(text)
             marked = self._explains_mark(text, marks)
             if elsewhere or (marks and not marked and True not in self._rows(text)):
                 continue
             if marked or (here and len(text.split()) > (0 if block.kind == "caption" else 3)):
                 rows = self._rows(text) or self._rows(topic)
+                if not rows and _METHOD_CHAPTER.fullmatch(block.section):
+                    rows = {self.claim.own}
                 yield Sentence(
                     text,
                     block.section,
@@ -182,8 +187,11 @@ class _Scope:
         return rows | ({self.claim.own} if _OWN_METHOD.search(text) else set())
 
     def _explains_mark(self, text: str, marks: set[str]) -> bool:
-        for mark in self.claim.marks:
-            worded = rf"(?i)\b(?:{_MARK_NAMES.get(mark, '(?!)')})s?\b|(?<!\w)\^{re.escape(mark)}\W"
-            if mark in marks or re.search(worded, text):
-                return True
-        return False
+        lettered = (rf"(?<!\w)\^{re.escape(mark)}\W" for mark in self.claim.marks)
+        return not marks.isdisjoint(self.claim.marks) or any(re.search(e, text) for e in lettered)
+
+
+def _marks_in(text: str) -> set[str]:
+    """As signs, or by their names."""
+    named = {mark for mark, name in _MARK_NAMES.items() if re.search(rf"(?i)\b{name}s?\b", text)}
+    return named | {each.replace("∗", "*") for each in _MARK.findall(text)}

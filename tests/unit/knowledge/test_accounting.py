@@ -49,6 +49,8 @@ def test_a_change_is_found_wherever_it_stands(tmp_path, parts):
         {"text": f"{PUBLIC} For Table 2, w{NOISE[1:]}.", "after": SECOND},
         {"text": f"{PUBLIC} Quillnet is pretrained on a larger graph and then distilled."},
         {"caption": "Test accuracy (%). † marks the best of ten runs."},
+        {"caption": "Test accuracy (%). An asterisk marks the best of ten runs."},
+        {"after": "## Method\n\nThe network is pretrained on a larger graph and then distilled."},
     ],
 )
 def test_a_change_to_another_experiment_or_row_stops_nothing(tmp_path, parts):

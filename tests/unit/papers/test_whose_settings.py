@@ -245,9 +245,31 @@ def test_a_score_in_a_caption_is_no_split(remark):
     "We use one year for training, four months for validation and four months for testing.",
     "We keep 4 months for testing, 4 months for validation and 12 months for training.",
     "We use a 12-4-4 month split.",
+    "We evaluate on it, using 12 months for training, 4 for validation and 4 for testing.",
+    "Models are tested after a split into 12/4/4 months of training, validation and test data.",
+    "We train once, keeping 4 months for testing, 4 for validation and 12 months for training.",
+    "We test on 4 months, validate on 4 months and train on 12 months, with no further testing.",
+    "Training, validation and test sets span 12, 4 and 4 consecutive months.",
+    "There are 12 training months, 4 validation months and 4 test months.",
+    "I train on twelve months, validate on the next four and test on the four after that.",
+    "We take 12 months of training data, then 4 of validation data, then 4 of test data.",
 ])  # fmt: skip
 def test_months_are_no_ratio(text):
     assert stated(text) == {("split", "months 12:4:4")}
+
+
+@cases({
+    "We train on a random 80% of every listener's plays and test on the remaining 20%.": {("split", "8:2")},
+    "Four fifths of the data, picked at random, make up the training set, and the last fifth the test set.": {("split", "8:2")},
+    "We hold out 20% of each user's items at random as test data and train on the other 80%.": {("split", "8:2")},
+    "The model learns from 85% of the links, is tuned on another 5% and is tested on the final 10%.": {("split", "85:5:10")},
+    "A random 10% of edges form the test set and 5% the validation set, leaving 85% to train on.": {("split", "85:5:10")},
+    "A quarter of the ratings is kept for evaluation, and models are fitted to the rest.": {("split", "75:25")},
+    "Training takes 80% of the time, and testing takes 20% of the time.": set(),
+    "Training accuracy is 60% and test accuracy is 40%.": set(),
+})  # fmt: skip
+def test_shares_that_add_up_are_a_split_in_any_words(text, expected):
+    assert stated(text) == expected
 
 
 @cases({
