@@ -16,8 +16,8 @@ from repro_nb.records.variants import FILTERS, SIZES, SUBSETS, VARIANTS
 
 _OURS = re.compile(r"\b(?:we|our)\b", re.I)
 _OF_DATA = re.compile(
-    r"\b(?:data ?sets?|data|corpus|graph|benchmark|collection|leav(?:es|ing)|classif\w+|task|fine)\b"
-    r"|^(?:It|There)\b",
+    r"\b(?:data ?sets?|data|corpus|graph|benchmark|collection|leav(?:es|ing)|classif\w+|task"
+    r"|fine)\b|^(?:It|There)\b",
     re.I,
 )
 _FILTERED = ("users", "items", "interactions")
@@ -42,13 +42,13 @@ class Sizes:
         ranked: Ranked,
         values: Mapping[str, Value],
     ) -> None:
-        """`tabled` are the paper's statistics of this dataset, and `values` its stated decisions."""
+        """`tabled` are the paper's statistics of this dataset, `values` its stated decisions."""
         self.data, self.tabled, self.ranked, self.values = data, tabled, ranked, values
         told = (s for rank, s in ranked if s.name == SIZES and rank >= 0)
         self.told = [c for s in told if not ASIDE.search(s.quote) for c in self._of(s, paper)]
 
     def for_calibration(self, dataset: str, needed: Collection[str]) -> list[Statistic]:
-        """A stated number that is no decision, such as a label rate, may still describe the data."""
+        """A stated number that is no decision, such as a label rate, may describe the data."""
         decided = {*needed, *VARIANTS} - {"train_size"} | {*self.values}
         said = [s for _, s in self.ranked if s.name not in decided and not isinstance(s.value, str)]
         filtered = any(self.values.get(name) for name in FILTERS)
@@ -143,8 +143,9 @@ class Sizes:
         theirs = ", ".join(f"{e.value:,.0f} {_WORDS.get(e.name, e.name)}" for e in counts)
         ours = ", ".join(f"{self.data.facts[each.name]:,}" for each in counts)
         problem = (
-            f"The paper's {self.data.name} has {theirs} ({counts[0].where or 'its table'}), and ours has"
-            f" {ours}. Nothing that it states explains the difference, so these are other data."
+            f"The paper's {self.data.name} has {theirs} ({counts[0].where or 'its table'}),"
+            f" and ours has {ours}. Nothing that it states explains the difference, so these are"
+            " other data."
         )
         return Obstacle(kind="data", problem=problem, quote=counts[0].quote)
 

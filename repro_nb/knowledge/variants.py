@@ -19,7 +19,8 @@ from repro_nb.records.variants import INPUTS, ONE_BATCH, SIZES, VARIANTS
 
 _NO_SCOPE = re.compile(
     r"(?:[a-z-]+ ){0,3}(?:evaluation|inference|(?:uni|multi)-?variate(?: \w+)?|ranking \w+)"
-    r"|(?:test|training|original|raw|\w+i[sz]ed|scaled|filtered|resulting) (?:data ?sets?|stage|phase)"
+    r"|(?:test|training|original|raw|\w+i[sz]ed|scaled|filtered|resulting)"
+    r" (?:data ?sets?|stage|phase)"
     r"|(?-i:MS|LCC|OT|MSE|MAE|AUC|AP)(?: \w+)?|\w+@\w+",
     re.I,
 )

@@ -115,8 +115,8 @@ class Negatives(nn.Module):
 # A model gives a user one score for each item. Unless it brings its own objective, it is trained on
 # their cross-entropy. Of the $k$ best items, precision is the share that was held out, recall the
 # share of the held-out ones that is there, and HR whether any is. NDCG weighs a hit at rank $r$ by
-# $1 / \log_2(r + 1)$, against the best order possible. Each is a mean over the rankings, in percent.
-# Equal scores are ranked at random.
+# $1 / \log_2(r + 1)$, against the best order possible. Each is a mean over the rankings, in
+# percent. Equal scores are ranked at random.
 
 
 # %% name="criterion"

@@ -21,9 +21,7 @@ _USE = re.compile(
     re.I,
 )
 _CLAUSE = re.compile(r"(?:(?!, |[;:] | and | while | then | leaving ).)+")
-_OF_OTHER = re.compile(
-    r" of (?:the |that )?(?:rest|remain|train|which|those|\w*time\b|memory|cost)"
-)
+_OF_OTHER = re.compile(r" of (?:the )?(?:rest|remain|train|which|those|\w*time\b|memory|cost)")
 
 
 def find_shares(text: str) -> Sizes | None:

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 from repro_nb.papers.settings.numbers import NUMBER, parse_number
 
-_UNIT = r"(?: (?:train|valid|test|consecutive|calendar|full|more|further)\w*)?[- ](?P<unit>day|week|month|year)s?\b"
+_UNIT = (
+    r"(?: (?:train|valid|test|consecutive|calendar|full|more|further)\w*)?"
+    r"[- ](?P<unit>day|week|month|year)s?\b"
+)
 _TOGETHER = re.compile(
     rf"(?<![\w.])(\w+)(?: ?[:/-] ?|, )(\w+)(?: ?[:/-] ?|,? and |, )(\w+){_UNIT}", re.I
 )
