@@ -53,10 +53,8 @@ class Sizes:
         said = [s for _, s in self.ranked if s.name not in decided and not isinstance(s.value, str)]
         filtered = any(self.values.get(name) for name in FILTERS)
         left = {c.name: c for c in self.told if filtered and c.name in _FILTERED and not c.rough}
-        found = self.tabled + [
-            Statistic(dataset=dataset, name=each.name, value=each.value)
-            for each in (*said, *left.values())
-        ]
+        numbers = [(e.name, e.value) for e in said] + [(e.name, e.value) for e in left.values()]
+        found = self.tabled + [Statistic(dataset=dataset, name=n, value=v) for n, v in numbers]
         if any(name in self.values for name in SUBSETS):
             return [each for each in found if each.name != "train_size"]  # it may be the whole's
         return found
@@ -81,7 +79,8 @@ class Sizes:
     def _of(self, setting: Setting, paper: Paper) -> Iterator[Count]:
         """A sentence's counts, if some of them must be this dataset's."""
         ours = {plain(each) for each in self.data.labels}
-        tabled = {split_label(e.dataset)[0] for e in (*paper.claims, *paper.statistics)} - {""}
+        labels = {e.dataset for e in paper.claims} | {e.dataset for e in paper.statistics}
+        tabled = {split_label(each)[0] for each in labels} - {""}
         named = _mentioned(setting.quote, {*self.data.labels, *self.data.other_labels, *tabled})
         if _OURS.search(setting.quote):  # "We use Data-XL", where the tables say only "Data"
             longer = {n for n in named - {*map(plain, tabled)} if n.startswith(tuple(ours))}
