@@ -2,7 +2,7 @@
 
 import re
 
-from repro_nb.papers.claims.context import Context
+from repro_nb.papers.claims.context import Context, mention
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.document import Table
 from repro_nb.records.paper import Claim
@@ -15,14 +15,18 @@ _STUDY = re.compile(
     r"|\b(?:component|design) (?:analysis|choices)"
     r"|\b(?:with|under|for|across|against|at) (?:different|various|diverse) "
     r"(?!data|method|model|bench|task|base|algo|horizon|predict|forecast|metric)"
-    r"|\brobustness (?:to|against)|\bpreliminary|\bpilot\b"
+    r"|\brobustness (?:to|against)|\bpreliminary|\bpilot\b|\bsanity|\bexplorat|\btoy\b"
+    r"|\b(?:first|initial|early|quick) (?:look|trial|check|experiment)|small.scale|^tuning"
+    r"|\b(?:switch|turn)\w+ off|\bdisabl|\bleav\w+ (?:\w+ )?out\b|\bgrid search"
     r"|^(?:how|does|do|what|is)\b",
     re.I,
 )
 _ABLATION = re.compile(r"ablat|parameter (?:sensitivity|study|analysis)", re.I)
+_ASIDE = re.compile(rf"{_ABLATION.pattern}|sanity|\bpilot\b|preliminary (?:stud|exp|res)", re.I)
 _MAIN = re.compile(
-    r"\b(?:main|overall|headline) (?:results?|comparison|performance|table)|state.of.the.art"
-    r"|\bcompar\w+ (?:\w+ ){0,4}(?:baselines|prior|previous|existing|other methods)",
+    r"\b(?:main|overall|headline|principal|primary|central) "
+    r"(?:results?|comparison|performance|table)|state.of.the.art"
+    r"|\bcompar\w+ (?:\w+ ){0,4}(?:baselines|prior|previous|existing|published|other methods)",
     re.I,
 )
 _LESSENED = re.compile(r"\b(?:w/o|without)\b|^no |(?:^| )[-−–] ?[A-Za-z]", re.I)
@@ -32,6 +36,8 @@ def mark_ablations(tables: list[tuple[Table, list[Claim]]], context: Context) ->
     """By the words about a table or, failing those, by its having none but the paper's methods."""
     cues = [_cue(table, claims, context) for table, claims in tables]
     compared = [cue for cue, (_, claims) in zip(cues, tables, strict=True) if _compares(claims)]
+    leading = [claims for cue, (_, claims) in zip(cues, tables, strict=True) if _MAIN.search(cue)]
+    headline = {_key(claim) for claims in leading for claim in claims if claim.own}
     for cue, (_, claims) in zip(cues, tables, strict=True):
         if _compares(claims):
             # Where every comparison varies something, that is how the paper compares.
@@ -40,15 +46,30 @@ def mark_ablations(tables: list[tuple[Table, list[Claim]]], context: Context) ->
         else:
             alone = bool(compared) and all(c.own or _is_lessened(c) for c in claims)
             study = _is_study(cue) or (alone and not _MAIN.search(cue))
+        own = {_key(claim) for claim in claims if claim.own}
+        study = study or (bool(own) and own <= headline and not _MAIN.search(cue))
         for claim in claims:
             claim.ablation = study or (claim.own and _is_lessened(claim))
 
 
 def _cue(table: Table, claims: list[Claim], context: Context) -> str:
     """The closest words that tell. A comparison may well be cited for an effect that it shows."""
-    opening, *others = first_sentence(table.caption), context.citing(table)[:300], table.section
-    others = [text for text in others if _ABLATION.search(text) or not _compares(claims)]
+    opening, *others = first_sentence(table.caption), _said_of(table, context), table.section
+    others = [text for text in others if _ASIDE.search(text) or not _compares(claims)]
     return next((x for x in (opening, *others) if _MAIN.search(x) or _STUDY.search(x)), "")
+
+
+def _said_of(table: Table, context: Context) -> str:
+    """The citing sentences, less their clauses about other tables."""
+    clauses = re.split(
+        r"[;.] (?=\D)|,? (?:while|whereas|but|before) |, and ", context.citing(table)
+    )
+    own = (x for x in clauses if mention(table).search(x) or not re.search(r"\bTab", x))
+    return " ".join(own)[:300]
+
+
+def _key(claim: Claim) -> tuple[str, ...]:
+    return claim.method, claim.dataset, claim.metric.lower(), *claim.conditions.values()
 
 
 def _is_study(cue: str) -> bool:

@@ -17,7 +17,7 @@ Line = dict[int, Number]
 @lru_cache(maxsize=4096)
 def is_aside(text: str) -> bool:
     """Whether a label heads costs, counts or differences, which are no values of a metric."""
-    if re.match(r"# ?[A-Za-z]|.*\((?:s|ms|sec|min|h|[KMG]i?B|k?Wh|m?J|\$)\)|Size \([KMB]\)", text):
+    if re.match(r"# ?[A-Za-z]|.*\((?:s|ms|sec|min|h|[KMG]i?B|k?Wh?|m?J|\$)\)|Size \([KMB]\)", text):
         return not words.SETTING.search(text) or bool(re.search(r"\(\w+\)", text))
     if re.fullmatch(r"\| ?[θΘ] ?\|(?:_\S+)?", text):
         return True
@@ -28,7 +28,7 @@ def is_aside(text: str) -> bool:
             not re.search(r"\bimproved\b(?! by| over|$)|\w improved$", text, re.I)
             and len(text.split()) < 6
         )
-    rest = words.COST_WORDS.sub("", words.COST.sub("", re.sub(r"\(.*?\)", "", text)))
+    rest = words.COST_WORDS.sub("", words.COST.sub("", re.sub(r"\(.*?\)| per .*", "", text)))
     return bool(words.COST.search(text)) and not re.search(r"[A-Za-z]{2}", rest)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from repro_nb.papers.claims import words
@@ -11,15 +11,18 @@ from repro_nb.papers.claims.acronyms import spellings
 from repro_nb.papers.claims.datasets import (
     called_datasets,
     in_caption,
+    is_source,
     listed_with,
     presented_datasets,
+    unexplained,
+    with_size,
 )
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, read_label
 from repro_nb.papers.claims.lexicon import Names, distinct, listed, plain
 from repro_nb.papers.claims.metrics import metrics_in
 from repro_nb.papers.claims.multipliers import multipliers_in, spelled
-from repro_nb.papers.claims.naming import named_in
+from repro_nb.papers.claims.naming import initials, named_in
 from repro_nb.papers.document import Block, Document, Table
 
 _SECTION, _WHOLE = "the section's text", "the paper as a whole"
@@ -108,8 +111,13 @@ class Context:
             title, *rows = [read_label(c.text) for c in table.cells if c.column == 0] or [Label("")]
             alike = [row for row in rows if row.text.isupper() and is_metric(row.text)]
             titled = words.METHOD_TITLE.fullmatch(title.text)
-            if len(alike) == 1 < len(rows) and (titled or alike[0].own or alike[0].citation):
-                found.add(alike[0].text)
+            if len(alike) == 1 < len(rows):
+                name = alike[0].text
+                defined = spellings(name, [self.front]) or name.lower() in initials(
+                    self.document.title
+                )
+                if titled or defined or alike[0].own or alike[0].citation:
+                    found.add(name)
         said = {name for name, explicit in named_in(self.document.abstract) if explicit}
         return {
             name
@@ -153,10 +161,25 @@ class Context:
         def placed(text: str) -> list[str]:
             return in_caption(text) if text == table.caption else []
 
+        def named(text: str) -> list[str]:
+            """A caption's unlisted test set goes before its well-known training set."""
+            names = self.datasets_in(text)
+            if text not in table.caption:
+                return names
+            tested = [name for name in names if not is_source(name, text)]
+            others = (x for x in in_caption(text) if not (is_source(x, text) or x.islower()))
+            return tested or (names and list(others)) or names
+
         corner = next((read_label(c.text).text for c in table.cells if c.row == c.column == 0), "")
         if listed("datasets", "names").search(corner) and len(corner) < 40:
             return Found(corner)
-        found = self._look("dataset", table, self.datasets_in, placed)
+        found = self._look("dataset", table, named, placed)
+        if not found or found.remote:
+            trained = not found or is_source(found.text, self.text)
+            if name := unexplained(table.caption, self.document, anywhere=trained):
+                found = Found(name, "The dataset is guessed from a name in the caption.", True)
+        if found and found.text:
+            found = replace(found, text=with_size(found.text, table.caption, self.sentences))
         if found and (several := listed_with(found.text, first_sentence(table.caption))):
             return Found(several, "The caption names several datasets, and the table names none.")
         return found or Found("", "The paper does not name the dataset near this table.", True)
@@ -201,11 +224,11 @@ class Context:
     def citing(self, table: Table) -> str:
         """The sentences that cite the table."""
         sentences = (s for b in self._citing_blocks(table) for s in _SENTENCE.split(b.text))
-        return " ".join(filter(_mention(table).search, sentences))
+        return " ".join(filter(mention(table).search, sentences))
 
     def _citing_blocks(self, table: Table) -> list[Block]:
         paragraphs = (b for b in self.blocks if table.label and b.kind == "paragraph")
-        return [block for block in paragraphs if _mention(table).search(block.text)]
+        return [block for block in paragraphs if mention(table).search(block.text)]
 
     def metric_paired_with(self, dataset: str, table: Table) -> Found | None:
         """The metric of a clause such as `F1 for A`, in the caption or else in the text."""
@@ -276,7 +299,7 @@ class Context:
         yield _WHOLE, whole, False
 
 
-def _mention(table: Table) -> re.Pattern[str]:
+def mention(table: Table) -> re.Pattern[str]:
     number = re.escape(table.label.rpartition(" ")[2])
     return re.compile(rf"\bTab(?:les?|\.)? ?(?:\w+(?:,| and) )*{number}\b", re.I)
 

@@ -1,14 +1,34 @@
 """The length of the ranking that a metric such as `Recall@K` scores."""
 
 import re
-from functools import cached_property
+from functools import cache
 
 from repro_nb.papers.claims.conditions import Qualifier
 from repro_nb.papers.claims.context import Context, Found
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.document import Table
 
-_RANKING = re.compile(r"@ ?[KkN]\b|[Tt]op-[KkN]\b|cut-?off|rank|recommend")
+_RANKING = re.compile(r"@ ?[A-Z]\b|top-[KN]\b|cut[- ]?off|rank|recommend|retriev|\blists?\b", re.I)
+_OTHER_COUNTS = re.compile(
+    r"layer|\bhops?\b|fold|neighbo|cluster|\bcore|shot|negative|sampl|head|dimension|factor|step"
+    r"|epoch|batch|seed|\bruns\b|interaction|histor|sequence|at least|fewer",
+    re.I,
+)
+_NUMERALS = {
+    "five": "5",
+    "ten": "10",
+    "fifteen": "15",
+    "twenty": "20",
+    "thirty": "30",
+    "fifty": "50",
+}
+_WHOLE = re.compile(r"(?<![\w.,@\[-])(?<!Table )(?<!Section )(?<!Figure )\d{1,3}(?![\w%\]]|[.,]\d)")
+_LISTED = re.compile(
+    r"\b(?:truncat|cut\b|length|highest|best-|top\b|shown|returns?\b|returned|recommend|retriev)"
+    r".*\b(?:items|results|documents|positions|entries|lists?)\b|\blists?\b.*\b(?:length|long|items"
+    r"|truncat|cut\b)|\b(?:cut[- ]?off|rankings? (?:is|are) (?:cut|truncated))|\d recommendations",
+    re.I,
+)
 _MORE = r"(?![.,]\d)((?:(?:, ?| and | or |/)\d+\b)*)"
 _CUT_OFF = re.compile(
     rf"\b[KkN] ?(?:=|is(?: set to| fixed (?:at|to))?|(?:equal )?to|at|as|of) ?(\d+)\b{_MORE}"
@@ -22,13 +42,26 @@ def _cut_offs_in(text: str) -> set[str]:
     return {n for groups in _CUT_OFF.findall(text) for n in re.findall(r"\d+", " ".join(groups))}
 
 
+def _implied_by(text: str, symbol: str) -> set[str]:
+    """The whole numbers of the clauses that have the symbol or speak of a list's length."""
+    text = re.sub("|".join(rf"\b{x}\b(?!-)" for x in _NUMERALS), lambda x: _NUMERALS[x[0]], text)
+    return {
+        number
+        for clause in re.split(r"[.;] |,? (?:and|while) (?=\D)", text)
+        if re.search(rf"(?<![\w@]){symbol}\b", clause, re.I) or _LISTED.search(clause)
+        if not _OTHER_COUNTS.search(clause)
+        for number in _WHOLE.findall(clause)
+    }
+
+
 class CutOffs:
     def __init__(self, table: Table, context: Context) -> None:
         self._table, self._context = table, context
+        self._stated = cache(self._find)
 
     def complete(self, metric: Found, qualifiers: list[Qualifier]) -> tuple[Found, list[Qualifier]]:
         """`NDCG` under `K = 10` is `NDCG@10`. So is `NDCG@K` where the text says that K is 10."""
-        name = re.sub(r" ?@ ?[kKN]$", "", metric.text)
+        name = re.sub(r" ?@ ?[A-Za-z]$", "", metric.text)
         open_ended = name != metric.text
         if "@" in name or not (open_ended or listed("metrics", "ranked").covers(name)):
             return metric, qualifiers
@@ -38,16 +71,18 @@ class CutOffs:
                 text = f"{name}@{re.sub(r'[^0-9]', '', option.text)}"
                 return Found(text, metric.doubt), [q for q in qualifiers if q is not option]
         captioned = not name[-1].isdigit() and _cut_offs_in(self._table.caption)
-        if (open_ended or captioned) and self._stated:
-            return Found(f"{name}@{self._stated}", metric.doubt), qualifiers
+        symbol = metric.text[-1] if open_ended else "K"
+        if (open_ended or captioned) and (stated := self._stated(symbol)):
+            return Found(f"{name}@{stated}", metric.doubt), qualifiers
         return metric, qualifiers
 
-    @cached_property
-    def _stated(self) -> str:
+    def _find(self, symbol: str) -> str:
         """The one length that the closest text to give any gives."""
         table, context = self._table, self._context
-        near = (b.text for b in context.blocks if b.kind == "paragraph" and _RANKING.search(b.text))
-        for text in (table.title, table.caption, context.citing(table), " ".join(near)):
-            if found := _cut_offs_in(text):
+        prose = [block.text for block in context.blocks if block.kind == "paragraph"]
+        ranking = " ".join(filter(_RANKING.search, prose))
+        for text in (table.title, table.caption, context.citing(table), ranking):
+            if found := _cut_offs_in(text) or _implied_by(text, symbol):
                 return found.pop() if len(found) == 1 else ""
-        return ""
+        found = _implied_by(" ".join(prose), symbol)
+        return found.pop() if len(found) == 1 else ""

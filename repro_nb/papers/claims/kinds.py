@@ -3,9 +3,10 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Callable
 
 from repro_nb.papers.claims import words
-from repro_nb.papers.claims.labels import is_metric, read_label, split_metric
+from repro_nb.papers.claims.labels import is_metric, is_numeric, read_label, split_metric
 from repro_nb.papers.claims.layout import Axis, Sheet
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.claims.metrics import metrics_in
@@ -142,3 +143,30 @@ def statistics_axis(sheet: Sheet, caption: str) -> Axis | None:
         return sum(bool(re.search(r"\b[a-z]{3}|#", x)) for x in axis.labels) / len(axis.labels)
 
     return max(across[-1], down[0], key=wordy)
+
+
+def only_describes(table: Table, sheets: list[Sheet], is_method: Callable[[str], bool]) -> bool:
+    """Whether a table has nothing of a comparison: no method, metric, test set or best value."""
+    caption, axes = table.caption, [axis for sheet in sheets for axis in sheet.axes]
+    if _RESULTS.search(caption) or listed("metrics", "weak").search(caption) or metrics_in(caption):
+        return False
+    tested = is_method(caption) and not re.search(r"(?i)train|corpus|\bdata\b", caption)
+    if not caption or tested or re.search(r" on (?:the )?[A-Z]", caption):
+        return False
+    if any(map(_names_metrics, sheets)) or any(e.bold for x in sheets for e in x.entries):
+        return False
+    known, datasets = listed("methods", "names"), listed("datasets", "names", "labels")
+    if any(words.METHOD_TITLE.search(axis.title) for axis in axes):
+        return False
+    return any(axis.title for axis in axes) and not any(
+        label.own
+        or label.citation
+        or label.arrow
+        or is_metric(label.text)
+        or is_method(label.text)
+        or known.search(label.text)
+        or (axis.place == "header" and datasets.search(label.text))
+        or (axis is axes[0] and is_numeric(label.text))
+        for axis in axes
+        for label in map(read_label, axis.labels)
+    )

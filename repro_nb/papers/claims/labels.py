@@ -15,7 +15,7 @@ _CITATION = re.compile(
     rf"| ?\((?:[^()]*[A-Za-z.,] ?)?\(?{_YEAR}\)?(?:[;,][^()]*)?\)| ?\([^()]*et al[^()]*\)?"
 )
 _AUTHORS = re.compile(rf",? [A-Z][\w-]+ et al\.?,?(?: {_YEAR})?$")
-_BULLET = r"(?![△▲✗✘✕∆])[·→⇒↳↪⊕⊗⊙\u25a0-\u27bf]"
+_BULLET = r"(?![△▲✗✘✕∆])[·→⇒↳↪⊕⊗⊙\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]\ufe0f?"
 _MARK = re.compile(
     rf"\^(?:[{SIGNS}?,♯#△▲▽▼]+|(?:[a-z]|(?<!10\^)(?<!\b[Rr]\^)\d)(?:,[a-z\d])*(?![\w:]))"
     rf"|[{SIGNS}]+|^{_BULLET} ?(?=[A-Za-z])|(?<=[\w ]){_BULLET}$|(?<=[A-Z]{{2}})#$"
@@ -107,7 +107,7 @@ def is_numeric(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_metric(text: str) -> bool:
     """Whether a label names a metric and nothing else."""
-    if re.fullmatch(r"[A-Za-z.-]+ ?@ ?(?:[\d.^]+|[kKN])(?:-\w+)?", text):
+    if re.fullmatch(r"[A-Za-z.-]+ ?@ ?(?:[\d.^]+|[kKMNn])(?:-\w+)?", text):
         return True
     metrics = listed("metrics", "names", "labels")
     found = metrics.find(text)

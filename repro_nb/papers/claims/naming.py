@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from repro_nb.papers.claims.lexicon import Names
+
 NAME = r"[A-Za-z][\w+]*(?:-[A-Za-z\d+]+)*"
 CITED = r"\)? ?(?:\[\d|\([A-Z][^()]*\d{4})"
 RERUN = r" (?:results|runs?|baselines?|(?:re-?)?implementation)\b"
@@ -32,6 +34,12 @@ OTHERS = re.compile(
     r"|based on|builds? on|extend|inspired|improv|follow|different\b|contrast\b)",
     re.I,
 )
+_AS_OBJECT = re.compile(
+    r"\b(?:(?:beat|outperform|surpass|exceed|rival|outscor|match|prompt|fine-?tun|examin|wrap"
+    r"|quer[yi])\w*|than|against"
+    r"|over|on top of|compared (?:to|with)|on par with|built (?:up)?on|based on)"
+    r" (?:even |both |the |an? )?(?:[A-Z]\S*,? (?:and |or )?){0,3}$"
+)
 _NO_METHOD = re.compile(r" (?:baseline|experiment|setting|set-?up|task|problem|data ?set)s? ")
 _EXPLICIT = re.compile(r"name[d ]|call|dub|term|coin|refer|denote |label|propos")
 
@@ -59,3 +67,28 @@ def named_in(sentence: str) -> Iterator[tuple[str, bool]]:
             outright = len(found) > 3 and re.search("our (?:method|model) as ", match[0])
             if found != found.lower() or re.search(r"\d", found) or hyphenated or outright:
                 yield re.sub(r"(?:(?<=[A-Z])|(?<=Net))s$", "", found), christens
+
+
+def is_subject(name: str, front: str) -> bool:
+    """Whether an abstract speaks of a name, and never as something beaten or made use of."""
+    spans = Names([name], any_case=False).spans(front)
+    leads = [front[:start].rpartition(". ")[2][-60:] for start, _ in spans]
+    return any(not OTHERS.search(x) for x in leads) and not any(map(_AS_OBJECT.search, leads))
+
+
+def is_claimed(name: str, front: str) -> bool:
+    """A well-known name is the paper's only where it is defined, or follows `our`."""
+    name = re.escape(name)
+    return bool(re.search(rf"\({name}\)|\b[Oo]ur (?:[a-z-]+ ){{0,3}}{name}", front))
+
+
+def is_presented(name: str, front: str) -> bool:
+    """Whether a name is explained, as a new one is: `Net, a small model`, `our model, Net`."""
+    name = re.escape(name)
+    return bool(re.search(rf"{name}\)?(?:,| is) (?:an?|our) |\b[Oo]ur [a-z -]+[,(] ?{name}", front))
+
+
+def initials(phrase: str) -> set[str]:
+    """The acronyms of a name of several words, with and without the parts after hyphens."""
+    cuts = (re.findall(pattern, phrase) for pattern in (r"\b\w", r"(?<!\S)\w", r"\b[A-Z]"))
+    return {"".join(letters).lower() for letters in cuts if len(letters) > 2}

@@ -83,6 +83,8 @@ def parse_numbers(text: str) -> list[Number]:
         return []
     text = re.sub(r"\+/[-−]|\+-", "±", " ".join(with_carets(text).split()))
     text = re.sub(r"[−–‐‑] ?(?=[\d.])", "-", text)
+    text = re.sub(r"(?<=\d)[·⋅](?=\d)(?!10\^)", ".", text)
+    text = re.sub(r"^(\d+\.\d+)([ac])$", r"\1^\2", text)  # a note that lost its raising
     if number := _parse(text):
         return [number]
     sizes = re.fullmatch(r"\((\d+), ?(\d+), ?(\d+)\)", text)

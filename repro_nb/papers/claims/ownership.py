@@ -1,23 +1,30 @@
 """Which methods are the paper's own."""
 
 import re
+import unicodedata
 from collections import Counter
 
 from repro_nb.papers.claims import words
 from repro_nb.papers.claims.context import Context
+from repro_nb.papers.claims.datasets import in_caption
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label
 from repro_nb.papers.claims.layout import Sheet
 from repro_nb.papers.claims.lexicon import Names, distinct, listed, plain
-from repro_nb.papers.claims.naming import CITED, NAME, OTHERS, PROPOSES, RERUN, named_in
+from repro_nb.papers.claims.naming import (
+    CITED,
+    NAME,
+    PROPOSES,
+    RERUN,
+    initials,
+    is_claimed,
+    is_presented,
+    is_subject,
+    named_in,
+)
 
 _NEGATED = re.compile(
     r"\b(?:w/o|without|no)\b|\b(?:classic(?:al)?|standard|conventional|traditional) $", re.I
-)
-_AS_OBJECT = re.compile(
-    r"\b(?:(?:beat|outperform|surpass|exceed|rival|outscor|match|prompt|fine-?tun)\w*|than|against"
-    r"|over|on top of|compared (?:to|with)|on par with|built (?:up)?on|based on)"
-    r" (?:even |both |the |an? )?(?:[A-Z]\S*,? (?:and |or )?){0,3}$"
 )
 _BACKGROUND = re.compile(r"related|background|preliminar|baseline|previous|prior|compar|vs", re.I)
 
@@ -28,6 +35,7 @@ class Ownership:
     def __init__(self, context: Context, sheets: list[Sheet]) -> None:
         self._context, self._sheets = context, sheets
         self.doubt = ""
+        self._front = unicodedata.normalize("NFKC", context.front).replace("^", "")
         self._initials = "".join(x[0] for x in re.findall("[a-z]+", context.document.title.lower()))
         self._proposes = bool(PROPOSES.search(f"{context.front} {context.text}"))
         lead = re.match(rf"({NAME}(?: {NAME})?) ?[:–—] ", context.document.title)
@@ -45,9 +53,10 @@ class Ownership:
         self._relatives = _relatives(proposed)
         self.main = next(iter(proposed + marked), "")
         """The name to use where a table does not name the method."""
-        front = plain(f"{context.document.title} {context.document.abstract}")
+        tested_on = {x for table in context.document.tables for x in in_caption(table.caption)}
         named = self.main in self._coined and context.dataset_evidence(self.main) < 0.8
-        self.coined = self.main if named and plain(self.main) in front else ""
+        named = named and not any(self.main in name for name in tested_on)
+        self.coined = self.main if named and plain(self.main) in plain(self._front) else ""
         """The same, if the paper says that it gives that name, and its title or abstract has it."""
 
     def names(self, text: str) -> bool:
@@ -108,7 +117,9 @@ class Ownership:
         unused = [n for n in ranked[:1] if not {n, re.sub("[^A-Z]", "", n)} & used.keys()]
         names += [n.split("-")[-1] for n in unused if n.split("-")[-1] in short]
         if all(votes[name] == 1 for name in names):
-            names = self._most_mentioned() or self._best_placed() or names
+            names = self._most_mentioned(self._labels) or self._best_placed() or names
+        if names and not self._title_name:
+            names = self._whole_system(names) + names
         captions = [Label(first_sentence(t.caption)) for t in self._context.document.tables]
         captioned = [
             n for n in ranked if n in coined and any(self._contains(x, n) for x in captions)
@@ -137,7 +148,11 @@ class Ownership:
             if place == 0 or (place > 0 and not listed("methods", "names").covers(name)):
                 votes[name] += 2 + (place == 0)
             if len(name) > 3 and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", title, re.I):
-                votes[name] += 2 * (name != name.capitalize() and name != name.lower())
+                # A title also names what the paper studies or beats.
+                famous = listed("methods", "names").covers(name) and not title.startswith(name)
+                upstaged = any(is_presented(x, document.abstract) for x in tokens if x != name)
+                rival = not votes[name] and (famous or upstaged or not is_subject(name, title))
+                votes[name] += 2 * (name not in (name.capitalize(), name.lower()) and not rival)
         title_words = set(re.findall(r"[a-z]{3,}", title.lower()))
         for name in distinct(label.parts[0] for label in self._labels):
             pieces = re.findall(r"[a-z\d]+", name.lower())
@@ -150,10 +165,15 @@ class Ownership:
         return votes, coined
 
     def _as_in_tables(self, name: str) -> str:
-        """A raised digit is part of a name in the text, and may be lost from a table's label."""
+        """A raised digit is part of a name in the text, and may be lost from a table's label.
+
+        A label may also be the initials of a name that the text gives in full.
+        """
         if any(self._contains(label, name) for label in self._labels):
             return name
+        name = unicodedata.normalize("NFKC", name)
         spellings = {plain(name), plain(re.sub(r"(?<=[A-Za-z])\d(?= ?-?[A-Za-z])", "", name))}
+        spellings |= initials(name)
         return next((x.parts[0] for x in self._labels if plain(x.parts[0]) in spellings), name)
 
     @staticmethod
@@ -178,8 +198,7 @@ class Ownership:
             return False
         cited = len(re.findall(rf"(?<![\w-]){re.escape(name)}{CITED}", text))
         if listed("methods", "names").covers(name):
-            front = f"{self._context.document.title} {self._context.document.abstract}"
-            return not cited and (votes > 1 or name.lower() in front.lower())
+            return not cited and (votes > 1 or name.lower() in self._front.lower())
         is_word = (
             name.istitle()
             and name.isalpha()
@@ -187,21 +206,39 @@ class Ownership:
         )
         return cited < 2 + coined and (coined or not is_word)
 
-    def _most_mentioned(self) -> list[str]:
+    def _most_mentioned(self, labels: list[Label]) -> list[str]:
         """With no naming sentence: the uncited label that the title or the abstract names."""
-        front = f"{self._context.document.title} {self._context.document.abstract}"
-        known, title = listed("methods", "names"), self._context.document.title
+        known, front = listed("methods", "names"), self._front
+
+        def is_new(name: str) -> bool:
+            return not known.covers(name) or is_claimed(name, front)
+
+        def merit(name: str) -> tuple[bool, bool, int]:
+            mentions = len(Names([name]).find(self._context.text))
+            return is_new(name), is_presented(name, front), mentions
+
         names = [
             name
-            for name in distinct(label.parts[0] for label in self._labels)
-            if _is_subject(name, front)
-            and (not known.covers(name) or name in title or _is_claimed(name, front))
+            for name in distinct(label.parts[0] for label in labels)
+            if is_subject(name, front)
+            and (is_new(name) or name in self._context.document.title)
             and name != name.lower()
             and self._may_be_own(name)
         ]
         if any(label.own for label in self._labels) or not names:
             return []
-        return [max(names, key=lambda name: len(Names([name]).find(self._context.text)))]
+        return [max(reversed(names), key=merit)]
+
+    def _whole_system(self, parts: list[str]) -> list[str]:
+        """The new name of the first comparison, if that lists none of the names found so far."""
+        known = listed("methods", "names")
+        for axis in (axis for sheet in self._sheets for axis in sheet.axes):
+            labels = [read_label(text) for text in axis.labels]
+            if words.METHOD_TITLE.search(axis.title) or any(map(known.search, axis.labels)):
+                if any(self._contains(label, name) for label in labels for name in parts):
+                    return []
+                return self._most_mentioned([x for x in labels if not known.covers(x.parts[0])])
+        return []
 
     def _in_title_or_heading(self) -> list[str]:
         """The words that a new label shares with the title, or else with a section's heading."""
@@ -263,19 +300,6 @@ class Ownership:
                 self.doubt = "The method is taken for the paper's own by its place in the tables."
                 return [name]
         return []
-
-
-def _is_subject(name: str, front: str) -> bool:
-    """Whether an abstract speaks of a name, and never as something beaten or made use of."""
-    spans = Names([name], any_case=False).spans(front)
-    leads = [front[:start].rpartition(". ")[2][-60:] for start, _ in spans]
-    return any(not OTHERS.search(x) for x in leads) and not any(map(_AS_OBJECT.search, leads))
-
-
-def _is_claimed(name: str, front: str) -> bool:
-    """A well-known name is the paper's only where it is defined, or follows `our`."""
-    name = re.escape(name)
-    return bool(re.search(rf"\({name}\)|\b[Oo]ur (?:[a-z-]+ ){{0,3}}{name}", front))
 
 
 def _relatives(names: list[str]) -> re.Pattern[str]:

@@ -6,6 +6,7 @@ from repro_nb.papers.claims.context import Context
 from repro_nb.papers.claims.kinds import (
     is_settings_table,
     only_counts,
+    only_describes,
     only_shares,
     statistics_axis,
 )
@@ -39,6 +40,7 @@ def read_tables(document: Document) -> tuple[list[Claim], list[Statistic]]:
     datasets = {statistic.dataset for statistic in statistics}
     context = Context(document, datasets.union(*map(titled_datasets, every)))
     owners = Ownership(context, every)
+    results = [each for each in results if not only_describes(*each, owners.names)] or results
     read = [ResultsTable(table, sheets, context, owners) for table, sheets in results]
     statistics += [statistic for table in read for statistic in table.statistics]
     claims = finish([draft for table in read for draft in table.drafts])

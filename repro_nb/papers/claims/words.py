@@ -31,15 +31,17 @@ SYMBOL = re.compile(r"[A-Za-zα-ωϵ](?:_\w+)?|[α-ωϵ]\d")
 COST = _any(
     r"params?|parameters?|param\.|[gmtb]?flops?|[gm]?macs?|m-?adds?|mult-adds|times?|runtimes?"
     r"|speed-?ups?|speed|latency|throughput|fps|memory|mem|costs?|secs?|seconds|minutes|hours|ms"
-    r"|gpus?|days|model size|[mg]i?b|"
+    r"|gpus?|days|(?:model|checkpoint|file) size|bandwidth|[mg]bps|[mg]i?b|"
     r"(?:images?|imgs?|samples|tokens|words)/s(?:ec)?|weights|wall-?clock|ops|complexity|v?ram"
-    r"|energy|k?wh|joules|watts|price|dollars|usd|footprint|disk|thr(?:pu?t)?\.|lat\.|im/s|it/s"
+    r"|energy|k?wh|joules|watts|price|dollars|usd|footprint|disk"
+    r"|thr(?:pu?t)?\.|lat\.|im/s|it/s"
     r"|compute|hrs|mins|[kmg]b|t?flop/s|tpus?|co_?2e?|carbon|emissions?|(?<= )h$"
 )
 COST_WORDS = _any(
     r"train\w*|test\w*|inf(?:er\w*)?|total|relative|rel|wall|clock|avg|average|per|epoch|of|number"
     r"|no|num|run\w*|peak|step|active|activated|size|usage|cpu|[mb]illions?|forward|storage"
     r"|model|trainable|learnable|count|use|consumption|draw|on|in|image|sample|batch|query"
+    r"|(?:de|en)cod\w+|generation|search|processing|execution|fit\w*|sampling|prediction|compute"
 )
 CHANGE = re.compile(
     r"(?<![A-Za-z])(?:imp(?:r|v|rv|ro|rov|roves?|rovements?|rvmt|vt)?"
@@ -50,7 +52,8 @@ CHANGE = re.compile(
     r"(?![A-Za-z])|[Δ∆△]|^(?:(?:abs\w*|rel\w*|avg|%)\.? ?)?"
     r"(?:boost|lift|change|decrease|(?-i:[Dd]rop)|gap"
     r"|improved|advantage|incr?\.)$|^(?:ours? |% ?)?vs\.? (?:the )?(?:best|second|runner|base|sota)"
-    r"|^[▲↑] ?%$",
+    r"|^[▲↑] ?%$|^ours? ?(?:[−–-]|minus) ?(?:the )?(?:best|second|runner)"
+    r"|^(?:stat\S+ )?significance|\bt-test|^wilcoxon",
     re.I,
 )
 SOURCE = _any(
@@ -77,7 +80,9 @@ UNCHANGED = _any(
 )
 PART_TITLE = _any(r"targets?|class(?:es)?|categor(?:y|ies)|propert(?:y|ies)|languages?|scenes?")
 TRAINED_ON = re.compile(
-    r"(?:train|tun|supervis)(?:ed|ing)\b[^.,;]{0,20}\b(?:on|with) (?:the )?\(?", re.I
+    r"(?:(?:train|tun|supervis|warm|initiali[sz]|distill)(?:ed|ing)|pre-?train)\b"
+    r"(?:(?!test|evaluat|scored)[^.,;]){0,20}\b(?:on|with) (?:the )?\(?",
+    re.I,
 )
 PRETRAINING = _any(
     r"pre-?train\w*|init\w*|weights|distill\w*|teacher|checkpoints?|(?:extra|with) data"
@@ -87,10 +92,14 @@ HARDWARE = re.compile(
     r"(?<![A-Za-z])(?:[GCTN]PU(?:s|v\d)?|[AVHP][12]00|[AKP][48]0|A\d000|T4|[RG]TX"
     r"|Titan|TITAN|Tesla|Xeon"
     r"|(?i:nvidia|geforce|intel|jetson|raspberry|snapdragon|iphone|macbook|pytorch|tensorflow)"
+    r"|Galaxy [A-Z]\d+|Orin|Xavier|Cortex|ARM|Android|iPad|Gaudi|MI\d{3}X?|ONNX|TensorRT|OpenVINO"
     r"|AMD|EPYC|Ryzen|Apple M\d|Pixel \d|Core i\d|FPGAs?|CUDA|\d0\d0 ?Ti|AWS|Colab"
+    r"|[Bb]oards?|workstations?|laptops?|smartphones?|microcontrollers?|Graviton\d?"
     r"|machines?|servers?|devices?|cards?|phones?|processors?|chips?|cores|accelerators?)(?![A-Za-z])"
 )
-MEASURE = re.compile(r"error|score|precision|accuracy|rate|ratio|distance|rank|loss|curve|gain")
+MEASURE = re.compile(
+    r"(?:error|score|precision|accuracy|rate|ratio|distance|rank|loss|curve|gain)s?\b"
+)
 """The last words of a metric's full name."""
 OWN = _any(r"ours?|this (?:paper|work|study)|proposed")
 
