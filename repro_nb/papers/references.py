@@ -33,7 +33,8 @@ _OURS = re.compile(
 )
 _OF_OTHERS = re.compile(
     r"\b(?:baselines?|their|authors'?|official|original|builds? (?:up)?on|based on|adapted"
-    r"|we (?:use|used|take|took)|taken|borrowed|downloaded|thank|rel(?:y|ies) on|toolkit|library"
+    r"|we (?:use|used|take|took)|taken|borrowed|downloaded|thank|extends?"
+    r"|rel(?:y|ies) on|toolkit|library"
     r"|(?:comes?|is|are) from|(?:implemented|built) (?:with|in|using)"
     r"|obtained|(?:provided|released|distributed) by|third-party)\b",
     re.I,

@@ -12,13 +12,13 @@ _STUDY = re.compile(
     r"|\b(?:effects?|impacts?|influences?|contributions?|roles?|importance|choice) of\b|\bvarying"
     r"|\bvariations\b|\bvariants of|\bremov(?:ing|al|ed)\b|with and without|\bcase study"
     r"|\bas (?:a function of|we (?:vary|change|increase))"
-    r"|\b(?:component|design) (?:analysis|choices)"
+    r"|\b(?:component|design) (?:analysis|choices|study)"
     r"|\b(?:with|under|for|across|against|at) (?:different|various|diverse) "
     r"(?!data|method|model|bench|task|base|algo|horizon|predict|forecast|metric)"
     r"|\brobustness (?:to|against)|\bpreliminary|\bpilot\b|\bsanity|\bexplorat|\btoy\b"
     r"|\b(?:first|initial|early|quick) (?:look|trial|check|experiment)|small.scale|^tuning"
     r"|\b(?:switch|turn)\w+ off|\bdisabl|\bleav\w+ (?:\w+ )?out\b|\bgrid search"
-    r"|^(?:how|does|do|what|is)\b",
+    r"|^(?:how|does|do|what|which|is)\b",
     re.I,
 )
 _ABLATION = re.compile(r"ablat|parameter (?:sensitivity|study|analysis)", re.I)

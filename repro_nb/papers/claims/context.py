@@ -10,10 +10,10 @@ from repro_nb.papers.claims import words
 from repro_nb.papers.claims.acronyms import spellings
 from repro_nb.papers.claims.datasets import (
     called_datasets,
-    in_caption,
     is_source,
     listed_with,
     presented_datasets,
+    tested_on,
     unexplained,
     with_size,
 )
@@ -158,22 +158,14 @@ class Context:
         return found[0] if len(found) == 1 else ""
 
     def dataset(self, table: Table) -> Found:
-        def placed(text: str) -> list[str]:
-            return in_caption(text) if text == table.caption else []
-
-        def named(text: str) -> list[str]:
-            """A caption's unlisted test set goes before its well-known training set."""
-            names = self.datasets_in(text)
-            if text not in table.caption:
-                return names
-            tested = [name for name in names if not is_source(name, text)]
-            others = (x for x in in_caption(text) if not (is_source(x, text) or x.islower()))
-            return tested or (names and list(others)) or names
-
         corner = next((read_label(c.text).text for c in table.cells if c.row == c.column == 0), "")
         if listed("datasets", "names").search(corner) and len(corner) < 40:
             return Found(corner)
-        found = self._look("dataset", table, named, placed)
+
+        def named(text: str) -> list[str]:
+            return tested_on(text, self.datasets_in(text), table.caption)
+
+        found = self._look("dataset", table, named, lambda _: [])
         if not found or found.remote:
             trained = not found or is_source(found.text, self.text)
             if name := unexplained(table.caption, self.document, anywhere=trained):

@@ -11,7 +11,7 @@ from repro_nb.papers.document import Table
 _RANKING = re.compile(r"@ ?[A-Z]\b|top-[KN]\b|cut[- ]?off|rank|recommend|retriev|\blists?\b", re.I)
 _OTHER_COUNTS = re.compile(
     r"layer|\bhops?\b|fold|neighbo|cluster|\bcore|shot|negative|sampl|head|dimension|factor|step"
-    r"|epoch|batch|seed|\bruns\b|interaction|histor|sequence|at least|fewer",
+    r"|epoch|batch|seed|\d runs\b|interaction|histor|sequence|at least|fewer",
     re.I,
 )
 _NUMERALS = {
@@ -24,9 +24,11 @@ _NUMERALS = {
 }
 _WHOLE = re.compile(r"(?<![\w.,@\[-])(?<!Table )(?<!Section )(?<!Figure )\d{1,3}(?![\w%\]]|[.,]\d)")
 _LISTED = re.compile(
-    r"\b(?:truncat|cut\b|length|highest|best-|top\b|shown|returns?\b|returned|recommend|retriev)"
-    r".*\b(?:items|results|documents|positions|entries|lists?)\b|\blists?\b.*\b(?:length|long|items"
-    r"|truncat|cut\b)|\b(?:cut[- ]?off|rankings? (?:is|are) (?:cut|truncated))|\d recommendations",
+    r"\b(?:truncat|cut\b|length|highest|best-|\d+ best|top\b|shown|returns?\b|returned"
+    r"|recommend|retriev)"
+    r".{0,80}\b(?:items|results|documents|positions|entries|lists?)\b"
+    r"|\blists?\b.{0,80}\b(?:length|long|items|entries|truncat|cut\b)"
+    r"|\b(?:cut[- ]?off|rankings? (?:is|are) (?:cut|truncated))|\d recommendations",
     re.I,
 )
 _MORE = r"(?![.,]\d)((?:(?:, ?| and | or |/)\d+\b)*)"

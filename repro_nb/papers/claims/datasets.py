@@ -42,18 +42,20 @@ _JOINT = (
     r"(?:,? and |, | & | / | ?[+∪] ?| plus | as well as "
     r"| (?:combined|together|merged|pooled|mixed|along|joined|concatenated) with )(?:the |on )?"
 )
-_HEAD = re.compile(r"^(?: [A-Z]\w*)*(?: [a-z]+)?")
+_HEAD = re.compile(r"^(?: [A-Z\d]\w*)*(?: [a-z]+)?")
 _RELEASE = r"(?:version|variant|release|edition|subset)"
 _LEARNT_FROM = re.compile(
     r"[- ](?:pre-?train|backbone|weights|features|init|teacher|checkpoint|models)"
 )
 _UNEXPLAINED = re.compile(
-    rf"(?:^(?=\S+(?:[.:,]| [–—-] | (?:[Tt]est|[Rr]esults|scores|accuracy|errors?|leaderboard)))"
-    rf"|\b(?:in|for|from|over|across|against|(?:with|using)(?= the)|^[A-Z][a-z]+ing) (?:the )?"
+    r"(?:^(?=\S+(?:[.:,]| [–—-] | (?:[Tt]est|[Rr]esults|scores|accuracy|errors?|leaderboard)))"
+    r"|(?<=[a-z] )(?<!with )(?<!without )(?<!and )(?<!by )(?<!than )"
+    r"(?<!written in )(?<!coded in )(?<!or (?<!for ))"
     rf"|\((?=\S+\)))({_NAME})"
 )
 _TIMED = re.compile(
-    r"\b(?:speeds?|times?|timed|timings?|latency|throughput|fps|memory|runtimes?)\b(?![- ]series)"
+    r"\b(?:speeds?|times?|timed|timings?|latency|throughput|fps|memory|runtimes?|energy)"
+    r"\b(?![- ]series)"
     r"[^.;,]{0,25}\b(?:timed|measured|taken|tested|recorded|computed|benchmarked|clocked)\b[^.;]*"
     r"|\b(?:deployed|executed|served|implemented|compiled|profiled|hosted) on [^.;,]*"
     r"|(?<=[.;,(]) ?(?:inference|latency|speed|throughput|timings?)\b[^.;,]*",
@@ -80,7 +82,7 @@ def in_caption(caption: str) -> list[str]:
         for match in _AFTER_ON.finditer(caption)
         for name in [match[1]]
         if not listed("methods", "names").search(name)
-        and not words.HARDWARE.search(" ".join([name, *_HEAD.findall(caption[match.end() :])]))
+        and not words.HARDWARE.search("".join([name, *_HEAD.findall(caption[match.end() :])]))
     ]
     named = [
         name
@@ -91,6 +93,16 @@ def in_caption(caption: str) -> list[str]:
         if _may_be_dataset(name)
     ]
     return after_on or named or _DESCRIBED.findall(caption)
+
+
+def tested_on(text: str, known: list[str], caption: str) -> list[str]:
+    """The datasets of a text. In a caption, an unlisted test set goes before a training set."""
+    if text not in caption:
+        return known
+    placed = in_caption(text) if known or text == caption else []
+    placed = [name for name in placed if not (known and name.islower())]
+    tested = ([x for x in names if not is_source(x, text)] for names in (known, placed))
+    return next(filter(None, tested), known or placed)
 
 
 def is_source(name: str, text: str) -> bool:
@@ -107,7 +119,7 @@ def is_source(name: str, text: str) -> bool:
 def unexplained(caption: str, document: Document, *, anywhere: bool) -> str:
     """The one proper name of a caption that is no method, metric or device.
 
-    It must open the caption. With `anywhere`, it may also follow a preposition or a bracket.
+    It must open the caption. With `anywhere`, it may also lie within a sentence or in brackets.
     """
     caption = _TIMED.sub("", caption)
     cells = " ; ".join(cell.text for table in document.tables for cell in table.cells)
@@ -118,8 +130,8 @@ def unexplained(caption: str, document: Document, *, anywhere: bool) -> str:
     for match in _UNEXPLAINED.finditer(caption):
         name, leads = match[1], not match.start(1)
         # A capital alone proves nothing at the start, or in a caption in title case.
-        proper = re.search(r".[A-Z\d]", name) or re.search(rf"[a-z] {re.escape(name)}\b", prose)
-        proper = proper or not (leads or re.search(r" [A-Z][a-z]+ ", caption))
+        odd = re.search(r".[A-Z\d]", name) or re.search(rf"[a-z] {re.escape(name)}\b", prose)
+        proper = odd or not (leads or re.search(r" [A-Z][a-z]+ ", caption))
         other = is_metric(name) or words.PROTOCOL.search(name) or words.COST.search(name)
         other = other or listed("methods", "names").search(name) or Names([name]).search(taken)
         other = other or re.match(r",? (?:and|or|vs|versus)\b", caption[match.end() :])

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-SIGNS = "*∗⋆★☆†‡§¶‖♦♢◇◆◊⋄♠♣♥♡•◦∘○●◯▪▫■□▶▷►▸✦✧✝"
+SIGNS = "*∗⋆⁎★☆†‡§¶‖♦♢◇◆◊⋄♠♣♥♡•◦∘○●◯▪▫■□▶▷►▸✦✧✝"
 """Marks wherever they stand. Letters and digits are marks only when raised."""
 _RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁱⁿʰʲʳʷʸˡˢˣᵃᵇᵈᵉᵍᵏᵐᵒᵖᵗᵘᵛᶜᶠᶻ]+")
 

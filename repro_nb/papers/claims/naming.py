@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from repro_nb.papers.claims.lexicon import Names
+from repro_nb.papers.claims.lexicon import Names, listed
 
 NAME = r"[A-Za-z][\w+]*(?:-[A-Za-z\d+]+)*"
 CITED = r"\)? ?(?:\[\d|\([A-Z][^()]*\d{4})"
@@ -37,7 +37,8 @@ OTHERS = re.compile(
 _AS_OBJECT = re.compile(
     r"\b(?:(?:beat|outperform|surpass|exceed|rival|outscor|match|prompt|fine-?tun|examin|wrap"
     r"|quer[yi])\w*|than|against"
-    r"|over|on top of|compared (?:to|with)|on par with|built (?:up)?on|based on)"
+    r"|over|on top of|compared (?:to|with)|on par with|built (?:up)?on|based on"
+    r"|(?:[Rr]elative|gap|superior) to|ahead of|as [a-z]+ as|uses?|initiali[sz]ed (?:from|with))"
     r" (?:even |both |the |an? )?(?:[A-Z]\S*,? (?:and |or )?){0,3}$"
 )
 _NO_METHOD = re.compile(r" (?:baseline|experiment|setting|set-?up|task|problem|data ?set)s? ")
@@ -85,10 +86,30 @@ def is_claimed(name: str, front: str) -> bool:
 def is_presented(name: str, front: str) -> bool:
     """Whether a name is explained, as a new one is: `Net, a small model`, `our model, Net`."""
     name = re.escape(name)
-    return bool(re.search(rf"{name}\)?(?:,| is) (?:an?|our) |\b[Oo]ur [a-z -]+[,(] ?{name}", front))
+    return bool(
+        re.search(
+            rf"{name}\)?(?:, the|(?:,| is) (?:an?|our)) |\b(?:[Oo]ur|an?) [a-z -]+[,(] ?{name}",
+            front,
+        )
+    )
 
 
 def initials(phrase: str) -> set[str]:
     """The acronyms of a name of several words, with and without the parts after hyphens."""
     cuts = (re.findall(pattern, phrase) for pattern in (r"\b\w", r"(?<!\S)\w", r"\b[A-Z]"))
     return {"".join(letters).lower() for letters in cuts if len(letters) > 2}
+
+
+def relatives(names: list[str]) -> re.Pattern[str]:
+    """Other sizes of `Net-50`, `DeepABCN-X` for `ABCN-X`, and `Deep ABC` for `Deep ABCN`."""
+    new = [name for name in names if not listed("methods", "names").covers(name)]
+    sized = (re.fullmatch(r"(.{3,}-)\d+", name) for name in new)
+    patterns = [rf"\b{re.escape(match[1])}\d+" for match in sized if match]
+    patterns += [
+        rf"(?<=[a-z]){re.escape(name)}\b"
+        for name in new
+        if len(name) > 4 and name[0].isupper() and sum(map(str.isupper, name)) > 2
+    ]
+    phrases = (re.fullmatch(r"(\w+ [A-Z]{3})[A-Z]+", name) for name in new)
+    patterns += [rf"\b{match[1]}[A-Z]*\b" for match in phrases if match]
+    return re.compile("|".join(patterns) or "(?!)")

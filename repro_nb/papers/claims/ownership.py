@@ -21,6 +21,7 @@ from repro_nb.papers.claims.naming import (
     is_presented,
     is_subject,
     named_in,
+    relatives,
 )
 
 _NEGATED = re.compile(
@@ -50,7 +51,7 @@ class Ownership:
         self._marked = set(map(plain, marked))
         proposed = self._proposed()
         self._proposed_names = Names(proposed, suffix=r"(?:\d*|(?-i:Net))")
-        self._relatives = _relatives(proposed)
+        self._relatives = relatives(proposed)
         self.main = next(iter(proposed + marked), "")
         """The name to use where a table does not name the method."""
         tested_on = {x for table in context.document.tables for x in in_caption(table.caption)}
@@ -118,7 +119,7 @@ class Ownership:
         names += [n.split("-")[-1] for n in unused if n.split("-")[-1] in short]
         if all(votes[name] == 1 for name in names):
             names = self._most_mentioned(self._labels) or self._best_placed() or names
-        if names and not self._title_name:
+        if names:
             names = self._whole_system(names) + names
         captions = [Label(first_sentence(t.caption)) for t in self._context.document.tables]
         captioned = [
@@ -237,7 +238,8 @@ class Ownership:
             if words.METHOD_TITLE.search(axis.title) or any(map(known.search, axis.labels)):
                 if any(self._contains(label, name) for label in labels for name in parts):
                     return []
-                return self._most_mentioned([x for x in labels if not known.covers(x.parts[0])])
+                new = self._most_mentioned([x for x in labels if not known.covers(x.parts[0])])
+                return [x for x in new if not self._title_name or is_presented(x, self._front)]
         return []
 
     def _in_title_or_heading(self) -> list[str]:
@@ -300,18 +302,3 @@ class Ownership:
                 self.doubt = "The method is taken for the paper's own by its place in the tables."
                 return [name]
         return []
-
-
-def _relatives(names: list[str]) -> re.Pattern[str]:
-    """Other sizes of `Net-50`, `DeepABCN-X` for `ABCN-X`, and `Deep ABC` for `Deep ABCN`."""
-    new = [name for name in names if not listed("methods", "names").covers(name)]
-    sized = (re.fullmatch(r"(.{3,}-)\d+", name) for name in new)
-    patterns = [rf"\b{re.escape(match[1])}\d+" for match in sized if match]
-    patterns += [
-        rf"(?<=[a-z]){re.escape(name)}\b"
-        for name in new
-        if len(name) > 4 and name[0].isupper() and sum(map(str.isupper, name)) > 2
-    ]
-    phrases = (re.fullmatch(r"(\w+ [A-Z]{3})[A-Z]+", name) for name in new)
-    patterns += [rf"\b{match[1]}[A-Z]*\b" for match in phrases if match]
-    return re.compile("|".join(patterns) or "(?!)")

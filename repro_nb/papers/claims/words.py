@@ -35,7 +35,7 @@ COST = _any(
     r"(?:images?|imgs?|samples|tokens|words)/s(?:ec)?|weights|wall-?clock|ops|complexity|v?ram"
     r"|energy|k?wh|joules|watts|price|dollars|usd|footprint|disk"
     r"|thr(?:pu?t)?\.|lat\.|im/s|it/s"
-    r"|compute|hrs|mins|[kmg]b|t?flop/s|tpus?|co_?2e?|carbon|emissions?|(?<= )h$"
+    r"|^trainable|compute|hrs|mins|[kmg]b|t?flop/s|tpus?|co_?2e?|carbon|emissions?|(?<= )h$"
 )
 COST_WORDS = _any(
     r"train\w*|test\w*|inf(?:er\w*)?|total|relative|rel|wall|clock|avg|average|per|epoch|of|number"

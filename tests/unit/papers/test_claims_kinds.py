@@ -226,3 +226,75 @@ def test_the_papers_own_repository_comes_first(sentence):
     others = "We use the official code, available at https://github.com/other/brick."
     found = read_repositories(Document(blocks=[Block(f"{others} {sentence}")]))
     assert [address.rpartition("/")[2] for address in found] == ["otter-1A2B", "brick"]
+
+
+@pytest.mark.parametrize(
+    ("title", "abstract", "own"),
+    [
+        ("Cells", "We propose a loss, named Halo, and train our final model Otter.", {"Otter"}),
+        ("Halo: A Loss", "We propose Halo, a loss, and Otter, a pipeline around it.", {"Otter"}),
+        ("Cells", "We present the Open Tree Tagger. Its gate is called Halo.", {"OTT"}),
+        ("Beyond BERT", "BERT is slow. We describe Otter, which halves its cost.", {"Otter"}),
+        ("Cells", "We propose a cascade that is twice as fast as Brick.", set()),
+    ],
+)
+def test_the_whole_system_is_own_and_no_rival_is(title, abstract, own):
+    first = table("Model|Acc.;BERT|70.1;Brick|71.2;OTT|72.3;Otter|74.5", "Results on Cora.")
+    parts = table("Part|Acc.;Plain|61.1;Halo|66.2", "Choice of part on Cora.")
+    parts.label = "Table 2"
+    claims, _ = read_tables(Document(title=title, abstract=abstract, tables=[first, parts]))
+    assert {c.method for c in claims if c.own and c.table == "Table 1"} == own
+
+
+@pytest.mark.parametrize(
+    ("caption", "prose", "dataset"),
+    [
+        ("HarborQA. Accuracy of each reader.", "We pre-train on the SQuAD dataset.", "HarborQA"),
+        ("Accuracy over the daily series in NN5.", "", "NN5"),
+        ("Accuracy when trained on CIFAR-10 and tested on Lark.", "", "Lark"),
+        ("Accuracy when trained on Wren and tested on Lark.", "", "Lark"),
+        ("Transfer from ImageNet to Lark.", "", "Lark"),
+        ("Results on MovieLens.", "We take the 100K release of MovieLens.", "MovieLens-100K"),
+        ("Results on Lark combined with Wren.", "", "Lark combined with Wren"),
+        ("Networks that run within 5 ms on Pixel 6.", "We test on SVHN.", "SVHN"),
+        ("Accuracy for ReLU and other activations.", "", ""),
+    ],
+)
+def test_the_dataset_is_what_was_tested_on(caption, prose, dataset):
+    assert column("dataset", TWO, caption, prose) == {dataset}
+
+
+@pytest.mark.parametrize(
+    ("prose", "cut_off"),
+    [
+        ("Throughout, N is kept at fifty.", "50"),
+        ("Each user is shown the 50 highest-scoring items.", "50"),
+        ("Each test item is ranked among 100 items.", "N"),
+        ("The network has N = 3 layers.", "N"),
+    ],
+)
+def test_a_cut_off_is_the_number_beside_its_symbol_or_its_list(prose, cut_off):
+    rows = "Model|Recall@N;MF|0.21;Otter|0.25"
+    assert column("metric", rows, "Results on Gowalla.", prose) == {f"Recall@{cut_off}"}
+
+
+def test_a_table_with_nothing_of_a_comparison_gives_no_claims():
+    cohort = table("Variable|Cases|Controls;Age|64.3|65.1;BMI|24.7|26.2", "The participants.")
+    claims, _ = read_tables(Document(tables=[cohort, table(TWO, "Accuracy on Cora.")]))
+    assert [claim.value for claim in claims] == [71.2, 74.5]
+
+
+def test_a_raised_dot_is_a_decimal_point():
+    assert column("value", "Model|Accuracy;Brick|71·2;Otter|74·5") == {71.2, 74.5}
+
+
+def test_a_defined_acronym_among_methods_is_no_metric():
+    rows, abstract = "Rule|Net-B;Plain|71.2;AUC|74.8", "Adaptive update clipping (AUC) helps."
+    found = facts(rows, "AUC on SVHN.", "We report accuracy.", abstract=abstract)
+    assert found[-1][:3] == ("AUC", "SVHN", "accuracy")
+
+
+def test_a_footnoted_address_is_judged_by_its_sentence():
+    text = Block("The data are from earlier work. We release our code.")
+    notes = [Block(f"https://github.com/lab/{name}", "footnote") for name in ("theirs", "mine")]
+    assert read_repositories(Document(blocks=[text, *notes]))[0].endswith("mine")
