@@ -18,7 +18,13 @@ _PROPER = (
 )
 _THE_REST = r"\b(?:[Aa]ll )?(?:[Tt]he |[Aa]ll )(?:others?|rest|remaining)\b"
 _DATA = r"(?: (?:\w+ )?(?:data ?sets?|series|graphs?|benchmarks?|data|ones|family))?"
-_NAMED = rf"({_THE_REST}|{_PROPER}(?:(?:, |,? and ){_PROPER})*){_DATA}"
+_LIST = rf"{_PROPER}(?:(?:, |,? and ){_PROPER})*"
+_NAMED = rf"({_THE_REST}|{_LIST}){_DATA}"
+_TRAINED = re.compile(
+    rf"^(?P<first>{_LIST}) (?:is|are|was|were) trained \D*$"
+    rf"|(?:,|,? and) (?P<later>{_LIST}) (?:for|with) (?:only )?$"
+)
+"""In "A and B are trained for 60 epochs, C for 10", what stands before either value."""
 _DIVIDED = re.compile(
     rf"\b(?:split|divide|cut|partition)\w* (?:the |both |each )?{_NAMED}"
     rf"|{_NAMED} (?:is|are|was|were) (?:\w+ly )?(?:split|divided|cut|partitioned)\b"
@@ -114,6 +120,10 @@ def _subject(text: str, names: Names) -> Scope | None:
         if name.kind == "baseline" and not ours and _BEFORE_SUBJECT.search(text[: name.start]):
             return tuple(dict.fromkeys(n.text for n in mentioned if n.kind == "baseline"))
     datasets = [name for name in mentioned if name.kind == "dataset"]
+    if trained := _TRAINED.search(text):
+        subjects = names.within(trained["first"] or trained["later"])
+        if subjects and all(name.kind == "dataset" for name in subjects):
+            return tuple(name.text for name in subjects)
     if len({name.text for name in datasets}) == 1 and re.match(
         r"'s | (?:has|is|needs|requires)\b", text[datasets[0].end :]
     ):

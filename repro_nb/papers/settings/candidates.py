@@ -24,6 +24,8 @@ class Candidate:
     """None for a cell of a table."""
     aside: bool = False
     """Its sentence is about another experiment than the paragraph's."""
+    owned: bool = True
+    """Its sentence says that this is what the paper did."""
 
 
 def choose(candidates: list[Candidate]) -> tuple[list[Setting], list[str]]:
@@ -52,6 +54,8 @@ def choose(candidates: list[Candidate]) -> tuple[list[Setting], list[str]]:
             rival and rival.place != candidate.place and candidate.named and not setting.applies_to
         ):
             elsewhere.add(setting.quote)
+        if rival and rival.owned and not candidate.owned and rival.place == candidate.place:
+            continue  # a figure that is mentioned beside the paper's own
         if rival and rival.place == candidate.place and setting.applies_to:
             continue  # its section would be a wider scope than the one that it has
         if rival or (setting.quote in elsewhere and not setting.applies_to):

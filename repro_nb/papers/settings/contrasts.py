@@ -7,15 +7,20 @@ from repro_nb.papers.settings.numbers import NUMBER
 
 _WORKS = (
     r"(?:works?|stud(?:y|ies)|authors?|papers?|literature|research(?:ers)?|publications?"
-    r"|implementations?|code(?:bases?)?|articles?|reports?|groups|teams|evaluations)"
+    r"|implementations?|code(?: ?bases?)?|libraries|toolkits?|recipes?|articles?|reports?"
+    r"|groups|teams|evaluations)"
 )
 _OTHERS = (
     r"(?:(?:most|many|some|several|much|all|a few)(?: of)? )?(?:the |an? )?(?:"
     r"(?:earlier|prior|previous|past|existing|other|older|recent|related|original|published|former"
     rf"|preceding|their|reference|cited)(?: [\w-]+)? {_WORKS}"
-    r"|(?:earlier|prior|previous|past|older) (?:[\w-]+ )?(?:methods|approaches|models|benchmarks)"
-    r"|(?:most|many|some|several) (?:works|studies|authors|papers|researchers)"
-    r"|(?<!the )others|literature|authors of \S+|(?-i:[A-Z][\w-]+) (?:paper|authors)"
+    r"|(?:earlier|prior|previous|past|older|commercial|proprietary|rival|competing"
+    r"|conventional|traditional"
+    r"|typical|contemporary|existing|recent)"
+    r" (?:[\w-]+ ){0,2}(?:methods|approaches|models|benchmarks|systems|networks|products)"
+    rf"|(?:most|many|some|several) (?:[\w-]+ ){{0,2}}(?:{_WORKS}|systems|practitioners)"
+    r"|(?<!the )others|(?:some|many)(?= (?:have|use|train|report)\b)"
+    r"|literature|authors of \S+|(?-i:[A-Z][\w-]+) (?:paper|authors)"
     r"|(?-i:[A-Z])[\w'-]+ (?:et al\b\.?|and (?:colleagues|co-?workers))|\[\d[\d, ]*\]"
     r"|it is (?:common|customary|usual|standard|typical)(?: practice)? to"
     r"|(?:common|usual|customary|typical) (?:practice|choice))(?!\w)"
@@ -29,7 +34,10 @@ _AGAINST = (
     r"|departing from|deviating from|instead of|rather than|in place of)"
 )
 _CONCEDING = r"(?:whereas|while|although|though|where)"
-_OPENING = r"(?:(?:however|note that|originally|traditionally|for (?:reference|comparison)),? )?"
+_OPENING = (
+    r"(?:(?:however|note that|originally|traditionally|for (?:reference|comparison)"
+    r"|(?:by|in) contrast),? )?"
+)
 _OURS = re.compile(
     r"(?:[,;:]| -)? (?:(?:and|but|whereas|while|yet|so|however|instead|(?:in|by) contrast),? )*"
     r"(?:which )?(?P<ours>(?:for all \w+,? |all (?:of )?)?(?:we|ours?)|here"
@@ -47,11 +55,13 @@ _PASSIVE = r"(?:(?:is|are|was|were|has been) )(?:\w+ly |often )?\w+ (?:in|by) "
 _CUSTOM = (
     r"\b(?:is|are) (?:commonly|usually|typically|customarily|often|traditionally)"
     r" (?:used|set|chosen|trained)\b|\b(?:is|are) (?:common|customary|usual|typical|standard)\b"
+    r"|^[\w -]+s (?:commonly|usually|typically|customarily|often|traditionally) (?:use|have"
+    r"|train)\b"
 )
 _AFTERWARDS = re.compile(
     rf",? \(?(?:{_AGAINST}|(?:and |but )?not(?= (?:the |an? )?(?:\d|usual|customary|default))"
     r"|(?:\w+ )?(?:fewer|more|less|lower|higher|smaller|larger|shorter|longer) than(?= the )"
-    r"|compared (?:to|with)(?= (?:the )?\d)) "
+    r"|(?<!is )(?<!are )(?<!was )(?<!were )compared (?:to|with)(?= (?:the )?\d)) "
     r"(?P<phrase>(?:[^,;()]|, (?=wh(?:o|ich|ere)\b)|\([^()]*\))*?)"
     r"(?:\)|(?=[,;]|\.?$| and (?:we|an?|the|train|use|set)\b| for (?:all|every|each)\b))"
     rf"|(?:(?:,? (?:{_CONCEDING}|but)|;(?: (?:in|by) contrast,)?) (?:in )?| \((?:in )?){_OTHERS}"
@@ -66,10 +76,21 @@ _DEPARTING = re.compile(
     r"(?P<theirs>\D*\d.*?)(?:,? (?:and|but)|;| with| by) (?P<ours>\D*\d.*)"
 )
 _CORRECTED = re.compile(rf"\bnot (?:to )?{NUMBER},? but (?:rather )?(?:to )?(?=\d)", re.I)
-_CHANGED = re.compile(
-    rf"\b(?:rais|lower|chang|increas|reduc|decreas)\w+ (the [\w -]+?) from (?:the )?{NUMBER},? "
-    rf"\(?(?:as )?(?:\w+ )?(?:of|in|by) {_OTHERS}\)?,? to ",
+_CHANGE = r"(?:rais|lower|chang|increas|reduc|decreas|doubl|halv|extend|shorten|cut)\w*"
+_USUAL = r"(?:original|usual|customary|default|standard|published|recommended|conventional)(?:ly)?"
+_THEIR_VALUE = (
+    rf"(?:(?:the|its|their) )?(?:{_USUAL} (?:value )?(?:of )?{NUMBER}|(?:which (?:is"
+    rf"|was) )?{NUMBER},? "
+    rf"\(?(?:by default|(?:as )?(?:\w+ )?(?:of|in|by) {_OTHERS})(?:\)(?=,? to ))?)"
+)
+_FORMERLY = re.compile(
+    rf"(?:, | \(| ?— ?){_THEIR_VALUE}(?:[,)]| ?—)(?= ?(?:is|was|has|to)\b)"
+    rf"| from {_THEIR_VALUE},?(?= to )|(?<=\d) from {_THEIR_VALUE}",
     re.I,
+)
+_FOR_COMPARISON = re.compile(
+    r"(?:For|By way of|As a point of|By|To put this in) (?:comparison|reference|perspective|context"
+    r"|scale),(?!.*\b(?:all|every|baselines?|also|same)\b)",
 )
 
 
@@ -78,7 +99,9 @@ def take_apart(text: str, quote: str, earlier: str) -> tuple[str, str]:
 
     `earlier` is what the sentence before said of others, which this one may answer.
     """
-    text = _CHANGED.sub(r"set \1 to ", _CORRECTED.sub("", text))
+    text, changed = _FORMERLY.subn(" ", _CORRECTED.sub("", text))
+    if changed:
+        text = re.sub(rf"(?i)\b{_CHANGE}", "set", " ".join(text.split()))
     ours = _OURS.search(text)
     first, last = (text[: ours.start()], text[ours.start("ours") :]) if ours else (text, "")
     theirs = _of_others(first, quote, answered=bool(ours), continued=bool(earlier))
@@ -116,6 +139,8 @@ def _of_others(clause: str, quote: str, *, answered: bool, continued: bool) -> s
     who = "|".join([_OTHERS, *([re.escape(cited[0])] if cited else []), *["they\\b"] * continued])
     subject = rf"{_OPENING}(?:(?:{_CONCEDING}|{_AGAINST}) )?(?:in )?(?:{who}),?(?: wh\w+)?"
     if found := re.match(subject, clause, re.I):
+        return clause[found.end() :]
+    if not answered and (found := _FOR_COMPARISON.match(clause)):
         return clause[found.end() :]
     if answered and (found := re.match(rf"{_AGAINST} (?:the )?", clause, re.I)):
         return re.sub(rf"(?i) (?:\w+ed )?(?:of|in|by) (?:{who})", "", clause[found.end() :])

@@ -109,6 +109,11 @@ def wordings(kind: str = "words", lexicon: str = "settings") -> list[Wording]:
 
 
 @functools.cache
+def duration_cue(name: str) -> Pattern:
+    return _compile(_entries()["durations"][name].replace("{n}", f"(?P<n>{NUMBER})"))
+
+
+@functools.cache
 def public_sources() -> Pattern:
     """Matches the mention, or the bibliography entry, of a work that uses the public split."""
     return _compile("|".join(_entries()["public_sources"]))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from repro_nb.papers.document import Block, Document
 from repro_nb.papers.settings.absences import find_absences
@@ -31,9 +32,12 @@ _DECLARING = re.compile(
 _HYPOTHETICAL = re.compile(
     r"^(?:If|When|Suppose|For (?:example|instance)|Although|While)\b"
     r"(?!.*\bwe (?:\w+ )?(?:use|set|train|run))"
+    r"(?!.*\bepochs\b.*\b(?:stop|halt|end(?:s|ed)?\b|terminat|abandon|abort))"
     r"|^Even (?:when|if|with)|^When .*, it\b"
     r"|\b(?:can be trained|assumed that)\b"
     r"|\b(?:could|would|might)\b|\b[Ww]e (?:also )?(?:tried|observe|note|see|notice)"
+    r"|\b[Ff]uture (?:work|version|research)|\b[Ii]n (?:the )?future\b|\bin principle\b"
+    r"|\b[Ww]e (?:\w+ )?(?:plan|hope|intend|expect)\b"
 )
 _DIVIDING = re.compile(
     r"^(?!If|Suppose|For (?:example|instance)|.*\b(?:could|would|might)\b)"
@@ -85,7 +89,7 @@ def read_passages(
     ]
     every_sentence = [sentence for passage in passages for sentence in passage.sentences]
     symbols = _symbols([sentence.text for sentence in every_sentence])
-    for sentence in every_sentence:
+    for last, sentence in pairwise([Sentence("", ""), *every_sentence]):
         hypothetical = bool(_HYPOTHETICAL.search(sentence.text))
         sentence.hypothetical = hypothetical and not _DIVIDING.search(sentence.text)
         if not hypothetical:
@@ -94,15 +98,18 @@ def read_passages(
                 *find_values(sentence.text, usable),
                 *find_absences(sentence.text),
                 *find_worded(sentence.text),
-                *find_variants(_with_antecedent(sentence)),
+                *find_variants(_with_antecedent(sentence, last)),
             ]
     passages = [passage for passage in passages if passage.sentences]
     _assign_headings(passages, names, roles)
     return passages
 
 
-def _with_antecedent(sentence: Sentence) -> str:
+def _with_antecedent(sentence: Sentence, last: Sentence) -> str:
     """The whole sentence, where "we keep it" cannot be read without the clause on others."""
+    thing = not last.text and re.search(r"\bthe [^.;]+", last.theirs)
+    if thing and re.match(r"We\b|Our", sentence.text):
+        return re.sub(r"\b(?:it|them)\b", lambda _: thing[0], sentence.text, count=1)
     refers = sentence.theirs and re.search(r"\b(?:it|them)\b", sentence.text)
     return respell(sentence.quote) if refers else sentence.text
 

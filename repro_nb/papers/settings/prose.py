@@ -12,6 +12,7 @@ from repro_nb.papers.settings.placement import family, mentioned
 from repro_nb.papers.settings.scopes import BASELINES, Scope, Scopes
 from repro_nb.papers.settings.sections import Role
 from repro_nb.papers.settings.statements import Statement
+from repro_nb.papers.settings.worded import find_worded
 from repro_nb.records.paper import Setting
 from repro_nb.records.protocol import PER_TABLE, VAGUE
 from repro_nb.records.scopes import ASIDE
@@ -28,11 +29,23 @@ _DOING = re.compile(
     r"|\b(?:optimi[sz]er|models?|training) (?:is|uses|runs)\b"
     r"|\btraining (?:lasts|lasted|takes|continues|proceeds|goes on|stops|ends|halts|ran)\b"
     r"|\b(?:all|each|every) \w+ (?:ha(?:ve|s)|use|see|receive|take|train|run)s?\b"
-    r"|\b(?:trains|runs|lasts) (?:\w+ ){0,2}for\b",
+    r"|\b(?:trains|runs|lasts) (?:\w+ ){0,2}for\b|^\W*(?:[\w-]+ ){0,3}[\w-]+(?::| =) [\d.]",
     re.I,
 )
+_THE_MODEL = re.compile(
+    r"(?:^|[,;] |^(?:On|For) .+? )(?:(?:the|each|every|all|our) (?:\w+ )?"
+    r"(?:models?|networks?|encoder|architecture|backbone|runs?)|training|optimi[sz]ation"
+    r"|we (?:use|stack|train|build))\b|^(?-i:for) [^;]+, \d",
+    re.I,
+)
+_DEFINING = re.compile(r"(?:The |(?!An? ))(?:[\w-]+ ){1,4}(?:is|was|equals) ")
+_OURS = re.compile(r"\b(?:we|our|default)\b", re.I)
+_OF_THE_MODEL = ("epochs", "patience", "layers", "heads", "hidden_size", "batch_size")
+_UNMISTAKABLE = ("epochs", "patience", "label_rate")
 _OBSERVED = re.compile(
-    r"\b(?:outperform|achiev|reach|converg|show|observ|plot|visuali|compare|takes)", re.I
+    r"\b(?:outperform|achiev|reach|converg|show|observ|plot|visuali|compare|takes"
+    r"(?! \d+ epochs(?! to)))",
+    re.I,
 )
 _FOR_TABLES = re.compile(
     r"^(?:Only )?(?:[Ff]or|[Ii]n) Tables? \w+(?:(?:,| and) \d+)*"
@@ -70,15 +83,27 @@ def _candidates(passage: Passage, scopes: Scopes, declared: set[str]) -> Iterato
     for sentence in passage.sentences:
         text, standing = sentence.text, passage.heading if listed else standing
         follows_one = opening is not None
-        phrases = scopes.phrases(text) if density else []
+        trains = any(each.name not in PER_TABLE for each in sentence.statements)
+        phrases = scopes.phrases(text) if density or trains else []
         if everywhere := _EVERYWHERE.search(text):
             standing = () if everywhere["data"] else passage.heading
         if opening := next((phrase for phrase in phrases if phrase.lasts), None):
             standing = opening.scope or (standing if everywhere else passage.heading)
         listed = bool(opening) and follows_one and len(text.split()) <= _LONGEST_ITEM
         remark = bool(sentence.statements) and is_remark(text)
+        describes = role <= Role.BODY and bool(sentence.statements) and _describes_own(text, names)
+        stranger = bool(sentence.statements) and _is_of_a_stranger(text, names)
         for statement in sentence.statements:
-            if not statement.named and _is_passing(statement, sentence, role, density):
+            described = describes and statement.name in _OF_THE_MODEL
+            if not (statement.named or described) and _is_passing(
+                statement, sentence, role, density
+            ):
+                continue
+            if (
+                statement.name == "layers"
+                and statement.weak
+                and not (described or _OURS.search(text))
+            ):
                 continue
             if remark and statement.name not in PER_TABLE:
                 continue
@@ -87,6 +112,7 @@ def _candidates(passage: Passage, scopes: Scopes, declared: set[str]) -> Iterato
                 scope = ()
             if scope is None and statement.position:
                 continue
+            defines = statement.named and bool(_DEFINING.fullmatch(text[: statement.start]))
             own = (standing if scope is None else scope) or sentence.only
             if statement.name not in PER_TABLE:
                 own = _confined(own, passage, sentence, names)
@@ -100,12 +126,15 @@ def _candidates(passage: Passage, scopes: Scopes, declared: set[str]) -> Iterato
             )
             yield Candidate(
                 setting,
-                rank=(Role.SIDE if sentence.aside else role) + _doubt(statement, text, density),
+                rank=(Role.SIDE if sentence.aside else role)
+                + _doubt(statement, text, density)
+                + 0.35 * stranger,
                 place=passage.place,
                 named=statement.named,
                 inherited=scope is None and role is Role.SETUP and _is_loose(standing, names),
                 passage=passage,
                 aside=sentence.aside or (remark and family(statement.name) in declared),
+                owned=not stranger and (describes or defines or bool(_DOING.search(text))),
             )
 
 
@@ -134,10 +163,26 @@ def _doubt(statement: Statement, text: str, density: int) -> float:
     )
 
 
+def _describes_own(text: str, names: Names) -> bool:
+    """Whether the subject is the paper's model or its training, and no outcome is told."""
+    named = any(each.kind == "own" and each.start == 0 for each in names.within(text))
+    listed = re.fullmatch(r"\W*(?:\d\S*(?: [\w-]+){1,3}|[\w -]{3,25}: \S+(?: \w+)?)\W?", text)
+    return bool(named or listed or _THE_MODEL.search(text)) and not _OBSERVED.search(text)
+
+
+def _is_of_a_stranger(text: str, names: Names) -> bool:
+    """Whether the subject is a system by name, such as "XYZ-3", that is not the paper's own."""
+    subject = re.match(r"(?:The )?([A-Z][a-z-]*[A-Z\d]\S*)(?: \w+)? (?:is|was|has|use[sd])\b", text)
+    if not subject or _OURS.search(text) or find_worded(subject[1]):
+        return False
+    return all(each.kind == "baseline" for each in names.within(subject[1]))
+
+
 def _is_passing(statement: Statement, sentence: Sentence, role: Role, density: int) -> bool:
     """Whether a setting without its name is only mentioned, away from any account of training."""
     alone = len(sentence.statements) == 1 and density < (2 if role is Role.SETUP else 3)
-    if alone and not _DOING.search(sentence.text):
+    plain = statement.name in _UNMISTAKABLE and not _OBSERVED.search(sentence.text)
+    if alone and not (plain or _DOING.search(sentence.text)):
         return True
     if role >= Role.BASELINES:
         return density < 2

@@ -27,7 +27,8 @@ _CELL = re.compile(
     rf"(?:\S{{1,6}} = )?(?P<n>{NUMBER})(?: [a-z]+)?(?: \((?P<scope>[^()]*)\))?", re.I
 )
 _PLAIN_WORD = re.compile(
-    r".|.*_.*|initial|base|peak|max(?:imum|\.)?|total|global|local|train(?:ing)?|num(?:ber|\.)?|of|the"
+    r".|.*_.*|initial|base|peak|max(?:imum|\.)?|total|global|local|train(?:ing)?|num(?:ber"
+    r"|\.)?|of|the"
     r"|rate|size|optimi[sz]er|start(?:ing)?",
     re.I,
 )

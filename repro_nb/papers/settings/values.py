@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from repro_nb.papers.settings.lexicon import Quantity, quantities
+from repro_nb.papers.settings.distant import distant_value
+from repro_nb.papers.settings.durations import find_durations
+from repro_nb.papers.settings.lexicon import Quantity, duration_cue, quantities
 from repro_nb.papers.settings.numbers import NUMBER
 from repro_nb.papers.settings.statements import Statement
 from repro_nb.papers.settings.worded import DENIAL
@@ -51,7 +53,8 @@ _FOR_TWO_NAMES = re.compile(r" for [A-Z][\w-]* and [A-Z]")
 _NEXT_SETTING = re.compile(r"[ -](?!(?:for|on|in|respectively|and|or|to|with|when|as)\b)[\w(]")
 _ALTERNATIVE = re.compile(
     r"(?:[ -][\w-]+){0,2}? \(?(?:for|on|in|when|with|at) [^;=]{2,90}?\)?"
-    rf"(?:,? (?:and|but|or|while|except)|[,;]) (?:to |of |for )?(?:{SYMBOL} = )?(?P<n>{NUMBER})"
+    r"(?:,? (?:and|but|or|while|except)|[,;]) (?:only |just )?(?:to |of |for )?"
+    rf"(?:{SYMBOL} = )?(?P<n>{NUMBER})"
     r"(?=(?P<unit> (?!otherwise)[\w-]+)? \(?(?:for|on|in|when|otherwise)\b)",
     re.I,
 )
@@ -64,7 +67,7 @@ _BRACKETED_ALTERNATIVE = re.compile(
 _RANGE_AFTER = re.compile(
     r" ?(?:-|~|∼|to|[×x*^]|±) ?[\d(α-ω-]|, ?(?:\.\.\.|…|· ?·)| times\b| percent|/ ?[^\W\d]"
     r"| ?[+·⋅√] ?[\w(√]| ?/ ?[(√]| ?- ?[a-z]\b| [b-zα-ω]\b(?= ?[-+*/·^),.]|$)"
-    r"| / ?[^\W\d]| ?(?:log|sqrt)",
+    r"| / ?[^\W\d]| ?(?:log|sqrt)|d ?[-+] ?\d| ?[×*^] ?\w",
     re.I,
 )
 _RANGE_BEFORE = re.compile(
@@ -94,7 +97,8 @@ def find_values(text: str, symbols: dict[str, Quantity]) -> list[Statement]:
     ]
     lists = list(_lists(text))
     found = {statement.start: statement for statement in (*lists, *_paired(text, names))}
-    for quantity, number, stop, named in (*_named(text, names), *_phrased(text, symbols)):
+    readings = (*_named(text, names), *_phrased(text, symbols), *_distant(text, names))
+    for quantity, number, stop, named in readings:
         if number[0] not in found:
             for statement in _with_siblings(quantity, text, number, stop, set(found)):
                 weak = quantity.weak and not named
@@ -115,6 +119,8 @@ def _named(text: str, names: _Names) -> Iterator[_Found]:
             continue
         before = _VALUE_FIRST.search(text, max(0, name.start() - 40), name.start())
         link = _LINK.match(text, name.end())
+        if before and quantity.name == "epochs" and not (before["joint"] or link):
+            continue  # "10 epochs" may be the length of anything
         if before and (
             before["joint"].startswith("(")
             or not link
@@ -134,9 +140,30 @@ def _phrased(text: str, symbols: dict[str, Quantity]) -> Iterator[_Found]:
             for match in phrase.finditer(text):
                 if not _excluded(quantity, text, match):
                     yield quantity, match.span("n"), match.end(), False
+    for name, count in find_durations(text):
+        quantity = next(each for each in quantities() if each.name == name)
+        if not _excluded(quantity, text, count) or duration_cue("limit_before").search(
+            text[: count.start()]
+        ):
+            yield quantity, count.span("n"), count.end(), False
     for symbol, quantity in symbols.items():
         for match in re.finditer(rf"(?<![\w^-]){re.escape(symbol)} = (?P<n>{NUMBER})", text):
             yield quantity, match.span("n"), match.end(), False
+
+
+def _distant(text: str, names: _Names) -> Iterator[_Found]:
+    for name, quantity in names:
+        others = [each for each, other in names if other is not quantity]
+        link = _LINK.match(text, name.end())
+        if link and not text.startswith((" to be", ","), link.end()):
+            continue
+        number = distant_value(name, others)
+        if (
+            number
+            and not _excluded(quantity, text, name)
+            and not _SEARCH.search(text[: name.end()])
+        ):
+            yield quantity, number.span("n"), number.end(), True
 
 
 def _excluded(quantity: Quantity, text: str, wording: re.Match[str]) -> bool:

@@ -16,13 +16,11 @@ _NEGATIVES = ("test_negatives", "negatives_per", "negative_sampling")
 _SHARES = {"half": "50%", "quarter": "25%", "fifth": "20%", "tenth": "10%"}
 _LISTED = re.compile(r"\d%?(?:,|,? (?:and|or|to)| ?/) ?$")
 _LIST_GOES_ON = re.compile(r"(?:,| or| and| to) \d+%?(?:,| or| and| of| \w+ (?:per|of))")
-_HUNDREDS = re.compile(r"\b(a|one|two|five|ten) (hundred|thousand)\b", re.I)
 _EACH_USER = re.compile(r"\b(?:each|every|per)[- ]user|\buser's|user by user|user-wise", re.I)
 
 
 def find_variants(text: str) -> list[Statement]:
     """`text` is a respelled sentence. It gives one value for each variant."""
-    text = _HUNDREDS.sub(_in_digits, text)
     found: dict[str, Statement] = {}
     absent = {name for name, cue in entries()["cues"].items() if not compiled(cue).search(text)}
     for entry in (each for each in entries()["variants"] if each["name"] not in absent):
@@ -34,11 +32,6 @@ def find_variants(text: str) -> list[Statement]:
     for statement in (*find_filters(text), *find_sizes(text)):
         found.setdefault(statement.name, statement)
     return list(found.values())
-
-
-def _in_digits(match: re.Match[str]) -> str:
-    count = 1 if match[1].lower() == "a" else parse_number(match[1])
-    return f"{count * (100 if match[2].lower() == 'hundred' else 1000):.0f}"
 
 
 def _statements(entry: dict[str, Any], text: str) -> Iterator[Statement]:

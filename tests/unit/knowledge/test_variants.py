@@ -116,6 +116,7 @@ RUN = {
         "We use 4 negatives per positive during training, and 100 negatives for testing.": "test_negatives=100",
         "For each user we sample 100 negative items in proportion to their popularity, and rank the test items among them.": POPULAR + PER_USER + "test_negatives=100",
         "We rank against 200 negatives. The negatives are drawn according to their popularity.": POPULAR + "test_negatives=200",
+        "We rank against 100 negatives. The more listeners an artist has, the likelier it is to be drawn as a negative.": POPULAR + "test_negatives=100",
         "We rank against 100 negatives, drawn uniformly rather than by popularity.": "test_negatives=100",
         "Each positive is compared with one hundred randomly chosen artists.": PER_ITEM + "test_negatives=100",
         "We remove users who do not have at least 10 interactions.": "min_user_interactions=10",

@@ -319,3 +319,76 @@ def test_an_initialisation_may_be_given_by_citing_it():
     entry = "[1] X. Glorot and Y. Bengio. A study of how networks start. In Proceedings, 2010."
     found = stated("We initialise all weights as in [1].", ("References", entry))
     assert found == {("initialization", "glorot")}
+
+
+def numbers(text):
+    return {each for each in stated(text) if not isinstance(each[1], str | bool)}
+
+
+@cases({
+    "Quill has three layers and is trained for two hundred epochs.": {("layers", 3), ("epochs", 200)},
+    "We allow a hundred and fifty epochs, giving up when twelve in a row bring no improvement.": {("epochs", 150), ("patience", 12)},
+    "Training lasts a thousand epochs.": {("epochs", 1000)},
+    "Our network has one hundred and twenty-eight hidden units.": {("hidden_size", 128)},
+    "We use forty-eight layers.": {("layers", 48)},
+})  # fmt: skip
+def test_numbers_in_words_are_read_whole(text, expected):
+    assert numbers(text) == expected
+
+
+@cases({
+    "A run is abandoned if 30 epochs go by without a better validation score, and none may exceed 400 epochs.": {("epochs", 400), ("patience", 30)},
+    "Training ends after 300 epochs or after 25 epochs without progress, whichever comes first.": {("epochs", 300), ("patience", 25)},
+    "The budget is 500 epochs, but a run stops as soon as its best validation loss is 40 epochs old.": {("epochs", 500), ("patience", 40)},
+    "The learning rate is halved when the loss plateaus for 5 epochs. Training runs for 100 epochs.": {("epochs", 100)},
+    "We stop 20 epochs after the last improvement, or at epoch 500 at the latest.": {("epochs", 500), ("patience", 20)},
+    "Runs are stopped when the dev score has been stuck for 7 epochs, and in any case after 70 epochs.": {("epochs", 70), ("patience", 7)},
+    "Networks are optimised for no more than 200 epochs, stopping sooner if validation F1 is flat for ten.": {("epochs", 200), ("patience", 10)},
+    "The encoder stays frozen during the first 5 of the 50 training epochs.": {("epochs", 50)},
+    "We evaluate every 5 epochs and train for 150 epochs.": {("epochs", 150)},
+    "A 300-epoch schedule is adopted, of which 20 epochs are warm-up.": {("epochs", 300)},
+    "The encoder is frozen for the first 3 epochs. The whole network is then trained for 45 epochs.": {("epochs", 45)},
+    "- Epochs: 120. Early stopping: 10 epochs": {("epochs", 120), ("patience", 10)},
+})  # fmt: skip
+def test_a_count_of_epochs_is_read_by_its_clause(text, expected):
+    assert numbers(text) == expected
+
+
+@cases({
+    "The learning rate is deliberately small — 0.0004 — and is halved every 6 epochs. We train for 36 epochs altogether.": {(LR, 0.0004), ("epochs", 36)},
+    "- Layers: 24": {("layers", 24)},
+    "We apply heavy dropout, 0.6 to be exact, before the classifier.": {("dropout", 0.6)},
+    "The dropout rate, chosen on the validation set, is 0.3.": {("dropout", 0.3)},
+    "For the learning rate we settled on 0.02.": {(LR, 0.02)},
+    "Labels are available for just 5% of the nodes.": {("label_rate", 0.05)},
+    "The kernel size is 2d + 1, where d is the depth.": set(),
+    "The hidden size is 4 × d, with d the input dimension.": set(),
+    "The kernel size is (2^j − 1) in block j.": set(),
+})  # fmt: skip
+def test_a_value_may_stand_apart_from_its_name(text, expected):
+    assert numbers(text) == expected
+
+
+@cases({
+    "The learning rate, 0.01 in the original papers, is raised to 0.05 for all models here.": {(LR, 0.05)},
+    "We increase the batch size from the default 32 to 256.": {("batch_size", 256)},
+    "GPT-3 was trained with a batch size of 512. We use a batch size of 8.": {("batch_size", 8)},
+    "We train with a context length of 2048. Nothing in the design prevents a context length of 1M.": {("context_length", 2048)},
+    "Large language models typically use a batch size of 4096. Quill uses a batch size of 32.": {("batch_size", 32)},
+    "An initial attempt with a learning rate of 1.0 was abandoned. The learning rate is 0.05.": {(LR, 0.05)},
+})  # fmt: skip
+def test_a_figure_beside_our_own_is_left_out(text, expected):
+    assert numbers(text) == expected
+
+
+@cases({
+    "On all graphs but Fern the network has 2 layers; on Fern it has 6 layers.": {("layers", 2), ("layers", 6, "Fern")},
+    "Apart from Fern, which needs a weight decay of 0.01, every graph is trained with a weight decay of 0.0005.": {(WD, 0.0005), (WD, 0.01, "Fern")},
+    "Fern aside, we train for 40 epochs; Fern takes 90.": {("epochs", 40), ("epochs", 90, "Fern")},
+    "With the exception of Fern, trained for 20 epochs, all datasets are trained for 100 epochs.": {("epochs", 100), ("epochs", 20, "Fern")},
+    "Batch size is 128 (Fern: 32).": {("batch_size", 128), ("batch_size", 32, "Fern")},
+    "We set the dropout to 0.4, except that Fern uses 0.7.": {("dropout", 0.4), ("dropout", 0.7, "Fern")},
+    "All models use 2 layers, although Fern requires 4.": {("layers", 2), ("layers", 4, "Fern")},
+})  # fmt: skip
+def test_an_exception_may_open_or_close_the_sentence(text, expected):
+    assert numbers(text) == expected
