@@ -78,7 +78,7 @@ def find_sizes(text: str) -> Iterator[Statement]:
         before, between = joined[: match.start()], match["between"]
         name, number = next(n for n in sizes["nouns"] if match[n]), parse_number(match["n"])
         leads = _words("describes", "sizes").search(before)
-        leads = leads or (end and _words("goes_on", "sizes").search(before))
+        leads = leads or (_words("goes_on", "sizes").search(before) if end else None)
         if name == "classes":
             leads = leads or _words("classifies", "sizes").search(joined)
             leads = None if _words("not_of_data", "sizes").search(joined) else leads

@@ -103,6 +103,7 @@ RUN = {
         "No test window is discarded.": KEPT,
         "We evaluate without dropping the last batch.": KEPT,
         "The last partial test batch is never discarded.": KEPT,
+        "Some public code bases discard the final, incomplete test batch. Ours scores it like any other.": KEPT,
         "We drop the last incomplete test batch. All models use a batch size of 64.": "drop_last_batch=64",
         "The last incomplete batch of size 128 is dropped in testing.": "drop_last_batch=128",
         "The last incomplete test batch is discarded.": "drop_last_batch=32",
