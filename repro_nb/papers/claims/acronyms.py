@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 _SMALL = r"(?:(?:of|for|and|the|with|in|on|to|via) )*"
 _EXPLAINS = (
-    r"(?: ?\(|[:,] (?:an? |the |or |short for |i\.e\.,? )?| (?:stands for|denotes|is|means|=) )"
+    r"(?: ?\(|[:,] (?:an? |the |or |short for |i\.e\.,? )?"
+    r"| (?:\w+ )?(?:stands for|denotes|abbreviates|refers to|is short for|is|means|=) )"
 )
 
 

@@ -154,6 +154,8 @@ class Units:
 
     def _covers(self, subject: str, metric: str, multiplier: Multiplier) -> bool:
         named = self._metrics_named(subject)
+        if _is_unbounded(metric) and not multiplier.percent:  # MSE and MAE are "the errors"
+            named = [metric if re.fullmatch(r"(?i)(?:test )?error", e) else e for e in named]
         if named and metric:
             listed_alone = re.search(r"[(\[]\W*$", subject) and multiplier.percent
             if any(_same_metric(name, metric) for name in named[-1 if listed_alone else 0 :]):

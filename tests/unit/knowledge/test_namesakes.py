@@ -30,6 +30,7 @@ def has_unit(graph, label, prose, dataset="Cora", title="A study"):
         ("GCN", "Our baseline is a gated convolutional network (GCN).", False),
         ("LP", "We compare with LP (linear probing).", False),
         ("LP", "LP stands for a linear program.", False),
+        ("GCN", "GCN here abbreviates the Gaussian copula network.", False),
         ("APPNP", "We compare with a plain pooled node predictor (APPNP).", False),
         ("LP", "We compare with label propagation (LP).", True),
         ("LP", "In link prediction (LP) we also try label propagation (LP).", True),

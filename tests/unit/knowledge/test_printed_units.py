@@ -31,6 +31,7 @@ def aim():
         ("MSE", "Errors (×10^-2).", "", 100, 100),
         ("MSE", "Errors ×10⁻³.", "", 1000, 1000),
         ("MSE", "Numbers are in units of 0.01.", "", 100, 100),
+        ("MSE", "Test errors, in units of 10^-2.", "", 100, 100),
         ("MSE", "Entries are scaled by a factor of 10^3 for readability.", "", 1000, 1000),
         ("MSE", "Values should be multiplied by 1e-2.", "", 100, 100),
         ("MSE", "Numbers are 100 times the true errors.", "", 100, 100),
@@ -145,6 +146,7 @@ def test_a_value_by_hand_has_its_own_unit(aim, cell, caption, value, factor, spr
     "prose",
     [
         "We report the share of misclassified test images.",
+        "We report the percentage of test images assigned to the wrong class.",
         "We give the fraction of digits that are classified incorrectly.",
         "Our measure is the misclassification rate. Others care for accuracy.",
         "We report the error on the test set.",

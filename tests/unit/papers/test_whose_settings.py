@@ -273,6 +273,9 @@ def test_shares_that_add_up_are_a_split_in_any_words(text, expected):
 
 
 @cases({
+    "Accuracy is estimated by cross-validation with ten folds.": {("folds", 10)},
+    "The corpus was divided into five equal folds.": {("folds", 5)},
+    "The L2 penalty on the weights is switched off for every model.": {("weight_decay", 0)},
     "We hold out 10% of the training set for validation.": {("validation_share", 0.1)},
     "We use 15% training data as the validation set.": {("validation_share", 0.15)},
     "We take 20 nodes from every class for training, and 300 and 900 nodes for validation and test.": {(PER_CLASS, 20), ("validation_size", 300), ("test_size", 900)},
