@@ -10,8 +10,8 @@ _WRONG = r"(?:wrongly|incorrectly|falsely)"
 _JUDGED = r"(?:classified|predicted|labell?ed|classif(?:y|ies))"
 _PARAPHRASES = {
     "error rate": rf"{_SHARE}(?:mis-?classifi\w+|{_WRONG} {_JUDGED}|{_JUDGED} {_WRONG}|mistakes"
-    r"|(?:wrong|incorrect) (?:predictions|answers)|gets? wrong|errors|(?:wrong|incorrect) (?:class|categor|label)\w*"
-    rf"|answered {_WRONG}|{_WRONG} answered)\b"
+    r"|(?:wrong|incorrect) (?:predictions|answers)|gets? wrong|errors"
+    rf"|(?:wrong|incorrect) (?:class|categor|label)\w*|answered {_WRONG}|{_WRONG} answered)\b"
     r"|\bmis-?classification(?: error)?(?: (?:rate|ratio|percentage)s?)?|\b(?:0[-/]1|zero-one) loss"
     r"|\b(?:one|1|100) ?(?:minus|[-−]) (?:the )?accuracy|\bpercent(?:age)? errors?\b(?<!absolute "
     r"percentage error)(?<!absolute percentage errors)|\bhow often (?:\w+ ){1,4}(?:wrong|errs)\b",

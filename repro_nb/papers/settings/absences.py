@@ -17,7 +17,8 @@ _OMITTED = re.compile(
     re.I,
 )
 _UNUSED = re.compile(
-    rf"(?: and {_ITEM}| on the weights)? (?:(?:is|are|was|were) )?(?:(?:not|never) {_USE}\w+|(?:set to )?zero|off\b"
+    rf"(?: and {_ITEM}| on the weights)? (?:(?:is|are|was|were) )?"
+    rf"(?:(?:not|never) {_USE}\w+|(?:set to )?zero|off\b"
     r"|disabled|omitted|(?:turned|switched) off|left out|absent)",
     re.I,
 )

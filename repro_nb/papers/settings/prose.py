@@ -41,7 +41,7 @@ _THE_MODEL = re.compile(
 _DEFINING = re.compile(r"(?:The |(?!An? ))(?:[\w-]+ ){1,4}(?:is|was|equals) ")
 _OURS = re.compile(r"\b(?:we|our|default)\b", re.I)
 _OF_THE_MODEL = ("epochs", "patience", "layers", "heads", "hidden_size", "batch_size")
-_UNMISTAKABLE = ("epochs", "patience", "label_rate")
+_UNMISTAKABLE = ("epochs", "patience", "label_rate", "folds")
 _OBSERVED = re.compile(
     r"\b(?:outperform|achiev|reach|converg|show|observ|plot|visuali|compare|takes"
     r"(?! \d+ epochs(?! to)))",
