@@ -3,7 +3,7 @@
     pip install transformers
     python tests/benchmarks/train_setup.py [--resume] PAPER.pdf ...
 
-It takes three epochs, or with `--resume`, after sentences were added, one more.
+It takes three epochs, or with `--resume`, after sentences were added, two more.
 
 `setup_sentences` has a file of model-written sentences for each topic. Its `published.tsv` has
 model-made labels for sentences of published papers, by their keys: those in the given papers join.
@@ -87,7 +87,7 @@ def fit_adapter(texts, topics, resume):
         shipped = {name: torch.tensor(each) for name, each in encoder.weights("adapter").items()}
         head.load_state_dict({"weight": shipped.pop("head").T, "bias": shipped.pop("bias")})
         network.load_state_dict(shipped, strict=False)
-    epochs, rate = (1, 1.5e-3) if resume else (3, 3e-3)
+    epochs, rate = (2, 2.5e-3) if resume else (3, 3e-3)
     parameters = [*learned.values(), *head.parameters()]
     optimizer, topics = torch.optim.AdamW(parameters), torch.tensor(topics)
     batches = [batch for _ in range(epochs) for batch in of_like_length(ids)]
@@ -104,7 +104,7 @@ def fit_adapter(texts, topics, resume):
         mask = padded > 0
         tokens = network(padded, attention_mask=mask).last_hidden_state
         scores = head((tokens * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
-        loss = torch.nn.functional.cross_entropy(scores, topics[batch])
+        loss = loss_of(scores, topics[batch])
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
@@ -114,6 +114,14 @@ def fit_adapter(texts, topics, resume):
             print(f"step {step} of {len(batches)}: loss {loss.item():.3f}", flush=True)
     learned |= {"head": head.weight.T, "bias": head.bias}
     return {name: each.detach().numpy() for name, each in learned.items()}
+
+
+def loss_of(scores, topics):
+    """Whether a sentence changes anything counts for more than what it changes."""
+    changes = torch.tensor([each not in ("harmless", "training") for each in classifier.TOPICS])
+    odds = scores[:, changes].logsumexp(1) - scores[:, ~changes].logsumexp(1)
+    whether = torch.nn.functional.binary_cross_entropy_with_logits(odds, changes[topics].float())
+    return torch.nn.functional.cross_entropy(scores, topics) + 2 * whether
 
 
 def of_like_length(ids):

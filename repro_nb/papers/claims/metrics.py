@@ -13,7 +13,8 @@ _PARAPHRASES = {
     r"|(?:wrong|incorrect) (?:predictions|answers)|gets? wrong|errors"
     rf"|(?:wrong|incorrect) (?:class|categor|label)\w*|answered {_WRONG}|{_WRONG} answered)\b"
     r"|\bmis-?classification(?: error)?(?: (?:rate|ratio|percentage)s?)?|\b(?:0[-/]1|zero-one) loss"
-    r"|\b(?:one|1|100) ?(?:minus|[-−]) (?:the )?accuracy|\bpercent(?:age)? errors?\b(?<!absolute "
+    r"|\b(?:one|hundred|1|100) ?(?:minus|[-−]) (?:the )?(?:test )?accuracy"
+    r"|\bpercent(?:age)? errors?\b(?<!absolute "
     r"percentage error)(?<!absolute percentage errors)|\bhow often (?:\w+ ){1,4}(?:wrong|errs)\b",
     "accuracy": rf"{_SHARE}(?:correctly {_JUDGED}|{_JUDGED} correctly|correct predictions)\b",
 }
