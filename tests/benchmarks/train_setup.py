@@ -3,7 +3,7 @@
     pip install transformers
     python tests/benchmarks/train_setup.py [--resume] PAPER.pdf ...
 
-It takes three epochs, or with `--resume`, after sentences were added, two more.
+It takes three epochs, or with `--resume`, after sentences were added, one more.
 
 `setup_sentences` has a file of model-written sentences for each topic. Its `published.tsv` has
 model-made labels for sentences of published papers, by their keys: those in the given papers join.
@@ -52,7 +52,7 @@ def counts(texts):
 
 
 def fit_words(texts, topics):
-    model = LogisticRegression(C=20, max_iter=200, tol=1e-5).fit(counts(texts), topics)
+    model = LogisticRegression(C=10, max_iter=200, tol=1e-5).fit(counts(texts), topics)
     return {"weights": model.coef_.T, "bias": model.intercept_}
 
 
@@ -87,7 +87,7 @@ def fit_adapter(texts, topics, resume):
         shipped = {name: torch.tensor(each) for name, each in encoder.weights("adapter").items()}
         head.load_state_dict({"weight": shipped.pop("head").T, "bias": shipped.pop("bias")})
         network.load_state_dict(shipped, strict=False)
-    epochs, rate = (2, 2.5e-3) if resume else (3, 3e-3)
+    epochs, rate = (1, 1e-3) if resume else (3, 3e-3)
     parameters = [*learned.values(), *head.parameters()]
     optimizer, topics = torch.optim.AdamW(parameters), torch.tensor(topics)
     batches = [batch for _ in range(epochs) for batch in of_like_length(ids)]
