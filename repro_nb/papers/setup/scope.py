@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.document import Block, Document
+from repro_nb.papers.settings.contrasts import take_apart
 from repro_nb.papers.settings.names import Name, Names
 from repro_nb.papers.settings.placement import mentioned
 from repro_nb.papers.settings.sections import Role, section_roles
@@ -12,7 +14,7 @@ from repro_nb.papers.text import plain, sentences
 from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.protocol import lies_in
 
-SET_UP, NEARBY, DISTANT = 1.0, 0.3, 0.1
+SET_UP, NEARBY, DISTANT, REMOTE = 1.0, 0.3, 0.1, 1e-6
 """How likely a sentence in such a place is to describe the experiment."""
 
 SHORT_PAPER = 80
@@ -28,6 +30,15 @@ _THE_OTHERS = re.compile(
     r"(?i)\b(?:all|every|each|both|other|remaining) (?:\w+ ){0,2}"
     r"(?:data ?sets?|graphs?|benchmarks?|tasks?|series|corpora|ones)\b"
     r"|\b(?:others|the rest|except|unlike|than|as (?:on|for))\b"
+)
+_SUBJECT = re.compile(r"(?:(?:On|For|In|With) )?(?:[Tt]he )?")
+_JOINED = re.compile(
+    r"(?i)pre-?train|transfer|initiali[sz]|\b(?:add|merg|mix|combin|append|extra|serve|suppl|provid)"
+    r"|\bused (?:to|as|for)\b|\btrain\w* (?:set|data)"
+)
+_TAKEN_OVER = re.compile(
+    r"(?i)\b(?:follow|adopt|same|likewise|similarly|too\b|also|so do|do so|theirs?|them|this|these"
+    r"|that (?:\w+ )?(?:protocol|set|split|practice)|it\b)"
 )
 _ASIDE = re.compile(r"\W*(?:[\w-]+ ){0,3}(?i:analys[ie]s|ablations?|stud(?:y|ies))[.:]? [A-Z]")
 _LEGEND = re.compile(r"((?:\S+ ){1,3})(?:denote|represent|indicate|mean|stand|refer)s? ")
@@ -145,6 +156,8 @@ class _Scope:
             here = max(weight, NEARBY if ours or everywhere else 0.0)
             if (beside and not everywhere) or self._explains_another_label(text):
                 here = min(here, NEARBY if self.distant else DISTANT)
+            if here and (self._opens_with_other_data(text) or _of_others(text, block)):
+                here = REMOTE
             marks = _marks_in(text)
             marked = self._explains_mark(text, marks)
             if elsewhere or (marks and not marked and True not in self._rows(text)):
@@ -180,6 +193,17 @@ class _Scope:
         named = self._named(text, "dataset")
         return bool(named) and not (self._of_our_data(text) or _THE_OTHERS.search(text))
 
+    def _opens_with_other_data(self, text: str) -> bool:
+        """With a well-known dataset that the tables lack, and that is not mixed into ours."""
+        opening = _SUBJECT.match(text)
+        found = listed("datasets", "names", "labels").search(text)
+        if not (opening and found and found.start() == opening.end()):
+            return False
+        name = plain(found[0])
+        akin = any(name[:3] == each[:3] for each in self.datasets)
+        ours = akin or self._of_our_data(text) or _THE_OTHERS.search(text) or _JOINED.search(text)
+        return not ours
+
     def _rows(self, text: str) -> set[bool]:
         """For each method that is named, whether it is the claim's."""
         rows = {plain(each.text) in self.methods for each in self._named(text, "own", "baseline")}
@@ -189,6 +213,13 @@ class _Scope:
     def _explains_mark(self, text: str, marks: set[str]) -> bool:
         lettered = (rf"(?<!\w)\^{re.escape(mark)}\W" for mark in self.claim.marks)
         return not marks.isdisjoint(self.claim.marks) or any(re.search(e, text) for e in lettered)
+
+
+def _of_others(text: str, block: Block) -> bool:
+    """What other people do, with no word in the paragraph of doing the same."""
+    ours, theirs = take_apart(text, text, "")
+    rest = block.text.replace(text, "")
+    return bool(theirs) and not ours and not _TAKEN_OVER.search(rest)
 
 
 def _marks_in(text: str) -> set[str]:

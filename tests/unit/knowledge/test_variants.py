@@ -260,7 +260,7 @@ REFUSED = [
     ("ranking", "The dataset contains 92,834 listening records.", "other data"),
     ("ranking", "We use the 10-core of LastFM, which has 23,566 users.", "other data"),
     ("timed", "We split the interactions by time.", "no shares"),
-    ("ranking", "We use the LastFM-360K release with 359,347 users.", "other data"),
+    ("ranking", "We use the large LastFM release with 359,347 users.", "other data"),
     ("links", "We sample 527 negative edges for the test set.", "not understood"),
     ("links", "Edges are split chronologically.", "cannot do"),
     ("links", "We use the 3-core of the graph.", "cannot do"),

@@ -77,4 +77,4 @@ def test_validation_is_carved_from_the_training_nodes(cells):
 def test_macro_f1_weighs_the_classes_alike(cells):
     scores = cells.score(torch.eye(4)[[0, 0, 0, 0, 2]], torch.tensor([0, 0, 0, 1, 2]))
     expected = {"accuracy": 80, "micro-F1": 80, "macro-F1": 100 * (6 / 7 + 0 + 1) / 3}
-    assert scores == pytest.approx(expected)
+    assert scores == pytest.approx(expected | {"error": 20})
