@@ -172,13 +172,19 @@ def _pairs(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
 
 def _respectively(text: str, names: list[re.Match[str]]) -> list[Sizes]:
     """Two parts, then their two shares: "the validation and test sets hold 5% and 10%"."""
-    runs = [run for run in _in_one_list(text, names) if len(set(run)) == len(names) == 2]
-    shares = re.search(r"(?<![\w.])([\d.]+%) and ([\d.]+%).*\brespectively", text)
-    if not (runs and shares and text.count("%") == 2):
+    shares = re.search(r"(?<![\w.])([\d.]+)% and ([\d.]+)%", text)
+    if not shares or is_score(text[: shares.start()], text[shares.end() :]):
         return []
-    if is_score(text[: shares.start()], text[shares.end(2) :]):
+    pair = next((run for run in _in_one_list(text, names) if len(set(run)) == 2), None)
+    others = re.findall(r"([\d.]+)%", text[: shares.start()] + " " + text[shares.end() :])
+    if not pair or len(pair) != 2 or len({n.lastgroup for n in names}) != 2 + len(others):
         return []
-    return [Sizes(shares.start(), shares.end(2), dict(zip(runs[0], shares.groups(), strict=True)))]
+    figures = [*shares.groups(), *others]
+    # With a third share, the sum vouches for the reading.
+    if not (sum(map(parse_number, figures)) == 100 if others else "respectively" in text):
+        return []
+    order = [*pair, *(part for part in PARTS if part not in pair)]
+    return [Sizes(*shares.span(), {p: f"{x}%" for p, x in zip(order, figures, strict=False)})]
 
 
 def _amounts(text: str) -> Iterator[tuple[re.Match[str], str]]:

@@ -35,6 +35,8 @@ def test_each_sentence_is_understood_harmless_or_open(tmp_path):
         {"after": f"## Appendix\n\n### Implementation details\n\n{NOISE}."},
         {"after": f"## Discussion\n\n{NOISE} for Table 1."},
         {"text": f"{PUBLIC}\n\n{NOISE} on all datasets but Citeseer."},
+        {"text": f"{PUBLIC} Pubmed is added to the graph, with 30% of its labels flipped."},
+        {"text": f"{PUBLIC} Prior work flips 30% of the training labels. We do the same."},
     ],
 )
 def test_a_change_is_found_wherever_it_stands(tmp_path, parts):
@@ -48,6 +50,8 @@ def test_a_change_is_found_wherever_it_stands(tmp_path, parts):
         {"after": f"## Related work\n\n{NOISE}."},
         {"text": f"{PUBLIC} For Table 2, w{NOISE[1:]}.", "after": SECOND},
         {"text": f"{PUBLIC} Quillnet is pretrained on a larger graph and then distilled."},
+        {"text": f"{PUBLIC} On Pubmed, w{NOISE[1:]}."},
+        {"text": f"{PUBLIC} Prior work flips 30% of the training labels to a wrong class."},
         {"caption": "Test accuracy (%). † marks the best of ten runs."},
         {"caption": "Test accuracy (%). An asterisk marks the best of ten runs."},
         {"after": "## Method\n\nThe network is pretrained on a larger graph and then distilled."},

@@ -257,6 +257,11 @@ def test_a_second_value_for_one_scope_does_not_spread_over_its_section():
             "split",
             "85:5:10",
         ),
+        (
+            "Test and validation sets hold 10% and 5% of links, and 85% are used for training.",
+            "split",
+            "85:5:10",
+        ),
         ("We adopt the leave-one-out evaluation.", "split", "leave_one_out"),
         ("To test, we sample 99 negative items and rank the held one.", "test_negatives", 99),
         ("We follow the all-ranking protocol.", "test_negatives", 0),
