@@ -12,7 +12,7 @@ from repro_nb.records.setup import Topic
 
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 BUCKETS = 2**14
-WORDS_SHARE = 0.3
+WORDS_SHARE = 0.55
 
 _CITATION = re.compile(r" ?(?:\[[\d, –-]+\]|\([^()]*(?:19|20)\d\d[a-z]?\))")
 
