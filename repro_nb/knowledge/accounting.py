@@ -110,7 +110,7 @@ class _Account:
             return
         # A sentence that gave a decision may say more, in a clause that the whole drowns out.
         clauses = [each for each in _CLAUSE.split(sentence.text) if len(each.split()) > 3]
-        parts = [sentence.text, *(clauses if read and len(clauses) > 1 else [])]
+        parts = [sentence.adopted or sentence.text, *(clauses if read and len(clauses) > 1 else [])]
         ignored = {"harmless", *self._answered(read), *self._beside_the_point(sentence)}
         ignored |= self._done_anyway(sentence.text)
         mild = self._mild(sentence)

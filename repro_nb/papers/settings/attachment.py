@@ -68,7 +68,8 @@ def scope_of(
     earlier = [phrase for phrase in loose if phrase.start < statement.start]
     if earlier or (loose and not statement.contrasted):
         return (earlier[-1] if earlier else loose[0]).scope
-    return _subject(text[: statement.start], names)
+    whole = statement.name == "dataset_sizes"  # it has no place in its sentence
+    return _subject(text if whole else text[: statement.start], names)
 
 
 def _divided(before: str) -> Scope | None:
@@ -125,7 +126,7 @@ def _subject(text: str, names: Names) -> Scope | None:
         if subjects and all(name.kind == "dataset" for name in subjects):
             return tuple(name.text for name in subjects)
     if len({name.text for name in datasets}) == 1 and re.match(
-        r"'s | (?:has|is|needs|requires)\b", text[datasets[0].end :]
+        r"'s |(?: \([^()]*\))? (?:has|is|needs|requires)\b", text[datasets[0].end :]
     ):
         return (datasets[0].text,)
     return None

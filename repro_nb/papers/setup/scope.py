@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.document import Block, Document
-from repro_nb.papers.settings.contrasts import take_apart
+from repro_nb.papers.settings.contrasts import adopts, take_apart
 from repro_nb.papers.settings.names import Name, Names
 from repro_nb.papers.settings.placement import mentioned
 from repro_nb.papers.settings.sections import Role, section_roles
@@ -33,8 +33,8 @@ _THE_OTHERS = re.compile(
 )
 _SUBJECT = re.compile(r"(?:(?:On|For|In|With) )?(?:[Tt]he )?")
 _JOINED = re.compile(
-    r"(?i)pre-?train|transfer|initiali[sz]|\b(?:add|merg|mix|combin|append|extra|serve|suppl|provid)"
-    r"|\bused (?:to|as|for)\b|\btrain\w* (?:set|data)"
+    r"(?i)pre-?train|transfer|initiali[sz]|\b(?:add|mix|combin|append|extra|serve|suppl|provid)"
+    r"|\bmerged with|\bused (?:to|as|for)\b|\btrain\w* (?:set|data)"
 )
 _TAKEN_OVER = re.compile(
     r"(?i)\b(?:follow|adopt|same|likewise|similarly|too\b|also|so do|do so|theirs?|them|this|these"
@@ -69,6 +69,8 @@ class Sentence:
     """It speaks of other rows than the claim's."""
     explains_a_mark: bool
     """One that the claim's number bears."""
+    adopted: str = ""
+    """What it says that others do, where the next sentence says that this paper does so too."""
 
 
 def in_scope(
@@ -173,6 +175,7 @@ class _Scope:
                     SET_UP if marked else here,
                     of_another_method=rows == {False} and not _ALL_METHODS.search(text),
                     explains_a_mark=marked,
+                    adopted=_adopted(text, block),
                 )
 
     def _explains_another_label(self, text: str) -> bool:
@@ -220,6 +223,12 @@ def _of_others(text: str, block: Block) -> bool:
     ours, theirs = take_apart(text, text, "")
     rest = block.text.replace(text, "")
     return bool(theirs) and not ours and not _TAKEN_OVER.search(rest)
+
+
+def _adopted(text: str, block: Block) -> str:
+    following = block.text.partition(text)[2].strip()
+    theirs = take_apart(text, text, "")[1] if adopts(following) else ""
+    return f"We {theirs.strip()}" if theirs else ""
 
 
 def _marks_in(text: str) -> set[str]:

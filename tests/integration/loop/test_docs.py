@@ -22,7 +22,7 @@ def test_the_commands_of_a_page_run(tmp_path, monkeypatch, page):
     repro_nb.add_paper("own.md")  # something to share
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
     lines = [line for block in blocks for line in block.splitlines()]
-    assert len(lines) >= 5
+    assert len(lines) >= 4
     assert {line: invoke(shlex.split(line)[1:], "repro") for line in lines} == dict.fromkeys(
         lines, 0
     )

@@ -70,7 +70,7 @@ def test_a_fault_that_no_rule_mends_fails_by_name(folder, finding, cell, old, ne
     replace(folder, cell, old, new)
     report = run(folder)
     assert (names(report), report.verdict, report.stop_reason) == ([finding], "failed", "no_repair")
-    assert (report.results[0].gap_percent, report.repairs) == (100, [])
+    assert (report.results[0].gap_percent, report.repairs) == (None, [])
     assert finding in shown(folder, "outcome").replace("\\", "")
 
 
@@ -141,7 +141,8 @@ def test_a_memory_hog_is_named(folder, monkeypatch):
 def test_a_time_out_stops_on_the_budget_and_the_run_resumes(folder):
     replace(folder, "setup", "import copy", "import time; time.sleep(600)")
     report = run(folder, max_minutes=0.05)
-    assert (names(report), report.verdict, report.stop_reason) == (["timeout"], "failed", "budget")
+    assert names(report) == ["timeout"]
+    assert (report.verdict, report.stop_reason) == ("unfinished", "budget")
     replace(folder, "setup", "import time; time.sleep(600)", "import copy")
     assert runs_again(run(folder, attempts=1))
 

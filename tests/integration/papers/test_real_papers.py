@@ -33,6 +33,7 @@ def test_settings_spread_over_sections_are_gathered(corpus, dataset):
         "initialization": "glorot",
         "feature_normalization": "row",
         "labels_per_class": 20,
+        "train_subset": "20 per class",
         "validation_size": 500,
         "test_size": 1000,
         "split": "public",

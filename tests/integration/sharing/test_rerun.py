@@ -111,6 +111,6 @@ def test_the_exported_notebook_installs_what_is_missing(sent, tmp_path):
     )
 
     assert done.stdout.splitlines()[-2:] == [
-        f"packaging is {metadata.version('packaging')} here. The stored outputs are from 0.1.",
+        f"packaging is {metadata.version('packaging')} here. The exported run had 0.1.",
         "1.0",
     ]
