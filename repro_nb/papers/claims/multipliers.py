@@ -16,7 +16,8 @@ _TIMES = re.compile(
     rf"(?:multipl(?:y|ied|ying)|scal(?:ed?|ing) up|magnif(?:y|ied)|amplif(?:y|ied)|enlarged?)\b"
     rf"[^.;]{{0,50}}?\b(?:by|with) {_FACTOR}×? ?(?P<power>{_POWER})"
     rf"|(?<![\w.])(?P<fold>{_POWER})(?:-fold(?! cross| CV| val)"
-    r"| times (?=the (?:true|actual|real|raw|original|plain|MSE|MAE|recall|NDCG|score|error)))"
+    r"| times (?=(?:their|its) (?:\w+ )?(?:value|size)"
+    r"|the (?:true|actual|real|raw|original|plain|MSE|MAE|recall|NDCG|score|error)))"
     rf"|\btimes (?P<after>{_POWER}){_ENDS}"
     rf"|(?:(?<= and )|(?<=, ))(?-i:[A-Z]{{3,5}}) by (?P<too>{_POWER}){_ENDS}",
     re.I,

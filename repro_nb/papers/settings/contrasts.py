@@ -55,6 +55,7 @@ _PASSIVE = r"(?:(?:is|are|was|were|has been) )(?:\w+ly |often )?\w+ (?:in|by) "
 _CUSTOM = (
     r"\b(?:is|are) (?:commonly|usually|typically|customarily|often|traditionally)"
     r" (?:used|set|chosen|trained)\b|\b(?:is|are) (?:common|customary|usual|typical|standard)\b"
+    r"|\b(?:is|are) the (?:convention|norm|custom|usual \w+)\b"
     r"|^[\w -]+s (?:commonly|usually|typically|customarily|often|traditionally) (?:use|have"
     r"|train)\b"
 )

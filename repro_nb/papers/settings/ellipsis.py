@@ -50,6 +50,7 @@ def completed(clause: str, model: str) -> str:
     if not _ENDS.match(rest) or _distance(theirs[0], amount[0]) > _FARTHEST:
         return clause
     before = re.sub(r"^(?:For|On) [^,]+?(?:,| (?=we|the))", "", before)
+    before = re.sub(r"^ ?(?:cho(?:o)?ses?|pick|select|opt)\w* (?:for )?", "", before)
     after = _OTHER_SCOPE.sub("", after).rstrip(" .,;")
     return f"we train and use {before.lstrip()}{amount[0]}{after}{whose}{rest}"
 

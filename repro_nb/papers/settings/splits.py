@@ -154,6 +154,8 @@ def _triples(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
 def _pairs(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
     """`9:1` or `80/20`, where training and test are named together and nothing else is."""
     runs = _in_one_list(text, names)
+    if not runs and re.search(rf"random {_PAIR.pattern} split", text):
+        runs = [["train", "test"]]
     if len(runs) != 1 or sorted(runs[0]) != ["test", "train"]:
         return
     if not re.search(rf"{_SPLITTING.pattern}|\bratio", text, re.I) or _NO_DRAW.search(text):
