@@ -37,10 +37,13 @@ _MEANS = re.compile(
 _REFIT = re.compile(r"(?i)\b(?:full|entire|whole|complete) (?:original )?training (?:set|data)")
 _AMOUNT = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|ten|twenty|hundred|thousand|half|halves|third|quarter"
-    r"|fifth|tenth|equal|random|own)"
+    r"|fifth|tenth|equal|random|own|last|latest|recent|single)"
 )
 _WORD = re.compile(r"[^\W_]+")
-_FILLERS = "test set mean main results on of in the and dataset"
+_FILLERS = (
+    "test set mean main results on of in the and dataset for we our use evaluate report benchmark"
+    " is classify classification node nodes forecast forecasting errors"
+)
 _CLAUSE = re.compile(r"[;:] |,? (?:but|except|although|after|before) |, (?:and|while|with|which) ")
 
 

@@ -99,7 +99,7 @@ class Catalogue:
         rows = [row for row in self.metrics if row["task"] == task]
         if not label and len({row["name"] for row in rows}) == 1:
             return rows[0]
-        return _named(rows, label)
+        return _named(rows, label) or _named(rows, label.removesuffix("s"))
 
     def task(self, task: URIRef, technique: Row | None = None) -> Task:
         fields = {k: v for k, v in self.graph.select("task", task=task)[0].items() if v is not None}

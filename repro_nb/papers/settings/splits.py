@@ -154,8 +154,9 @@ def _triples(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
 def _pairs(text: str, names: list[re.Match[str]]) -> Iterator[Sizes]:
     """`9:1` or `80/20`, where training and test are named together and nothing else is."""
     runs = _in_one_list(text, names)
-    if not runs and re.search(rf"random {_PAIR.pattern} split", text):
-        runs = [["train", "test"]]
+    named = {str(each.lastgroup) for each in names}
+    if "validation" not in named and re.search(rf"random {_PAIR.pattern} split", text):
+        runs = [run for run in runs if len(run) == 2] or [["train", "test"]]
     if len(runs) != 1 or sorted(runs[0]) != ["test", "train"]:
         return
     if not re.search(rf"{_SPLITTING.pattern}|\bratio", text, re.I) or _NO_DRAW.search(text):

@@ -220,6 +220,8 @@ UNCHANGED = {
     ],
     "links": ["In each epoch we sample 5 negative edges for each training edge."],
     "nodes": [
+        "NewNet consists of three main components: a graph encoder, a decoder and a loss.",
+        "We compare the edge of the most negative curvature with those of its 2-hop neighbours.",
         "Cora has 2,708 nodes, 5,429 edges, 1,433 features and seven classes.",
         "Cora contains 2708 publications and 10,556 links.",
         "The Cora validation set contains 500 nodes.",
@@ -377,3 +379,13 @@ def test_a_senseless_split_gets_an_error_in_words(plan, task):
             planned.accept({"split": split})
     for split in planned.parameters["split"].options:
         assert planned.accept({"split": split}) == {"split": split}
+
+
+def test_a_held_out_last_item_is_read_in_any_order(plan):
+    text = "For each user, the most recent item is kept for the test."
+    assert plan("timed", text).decisions["split"].value == "leave_one_out"
+
+
+def test_another_works_split_is_not_taken_for_cross_validation(plan):
+    (obstacle,) = plan("folds", "We used the training/test split in (Ash and Birch 2015).").obstacles
+    assert "another work" in obstacle.problem
