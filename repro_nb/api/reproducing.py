@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack, get_args
 
 from repro_nb.api.models import chosen_model
-from repro_nb.api.sharing import receive
+from repro_nb.api.sharing import is_bundle, receive
 from repro_nb.building.neighbourhood import extend
 from repro_nb.execution.kernels import choose_kernel
 from repro_nb.knowledge.catalogue import Catalogue
@@ -18,7 +18,17 @@ from repro_nb.records.execution import KernelName
 from repro_nb.records.history import Progress, Update
 from repro_nb.records.plan import Part
 from repro_nb.records.report import Report
-from repro_nb.refine import keeping, learning, ledger, loading, publishing, reopening, reporting
+from repro_nb.refine import (
+    keeping,
+    learning,
+    ledger,
+    loading,
+    publishing,
+    reopening,
+    reporting,
+    study,
+    unclaimed,
+)
 from repro_nb.refine.companions import run_companions
 from repro_nb.refine.consulting import Consultant
 from repro_nb.refine.folder import Folder
@@ -36,6 +46,7 @@ class LoadOptions(TypedDict, total=False):
     """Which claim to reproduce, where, and with what. docs/reference.md describes each."""
 
     dir: str | Path | None
+    table: str | int | None
     method: str | None
     dataset: str | None
     metric: str | None
@@ -57,11 +68,20 @@ def load(
     progress: Progress | None = None,
     **options: Unpack[LoadOptions],
 ) -> Report:
-    """Write the notebook for one claim, or open the one written before. Nothing is run.
+    """Write the notebook for a table or a claim, or open the one written before. Nothing is run.
 
     A model only advises here: it writes units in `run`, which can check them.
     """
-    return load_for(str(paper), loading.Request(**options), chosen_model(model, budget), progress)
+    try:
+        return load_for(str(paper), _request(paper, options), chosen_model(model, budget), progress)
+    except loading.NoClaims as empty:
+        return unclaimed.write(empty.paper, empty.place)
+
+
+def _request(paper: str | Path, options: LoadOptions) -> loading.Request:
+    """A folder or a bundle says itself what it is for."""
+    request = loading.Request(**options)
+    return request if Folder.exists(Path(paper)) or is_bundle(paper) else request.or_main_table()
 
 
 def load_for(
@@ -98,7 +118,7 @@ def run(
     check_limits(max_attempts, max_minutes, seeds, kernel)
     tell = progress or (lambda update: None)
     chosen, author = choose_kernel(kernel, gpus), chosen_model(model, budget)
-    folder = _open(str(paper), loading.Request(**options), tell, author)
+    folder = _open(str(paper), _request(paper, options), tell, author)
     vetting.admit(folder, kernel, chosen)
     with folder.exclusive():
         _change(folder, options.get("set"))
@@ -110,12 +130,15 @@ def run(
         runner = Runner(folder, chosen, 1 if once else max_attempts, 60 * max_minutes, tell)
         runner.stop = stop or runner.stop
         declared = Catalogue(Graph()).requirements()
-        consultant = Consultant(author, runner, declared, once) if author else None
+        writes = author and not folder.plan.dataset.missing
+        consultant = Consultant(author, runner, declared, once) if author and writes else None
         loop = rerun.loop_for(folder)
         loop(runner, declared, seeds, ablate, once=once, consultant=consultant).run()
         if kept := keeping.keep(folder):
             runner.say(kept)
         baselines = rerun.run_baselines if rerun.as_it_arrived(folder) else run_companions
+        if folder.manifest.cells and not once:
+            runner.attempts_left = max_attempts
         baselines(runner, declared, seeds)
         learning.write_back(folder, tell)
         return publishing.publish(folder)
@@ -169,3 +192,4 @@ def _change(folder: Folder, values: Mapping[str, object] | None) -> None:
     if values:
         ledger.restore(folder)
         ledger.set_values(folder, values)
+        study.set_everywhere(folder, values)

@@ -9,7 +9,7 @@ from repro_nb.records.errors import ReproError
 from repro_nb.records.inspection import ClaimRow, Inspection
 from repro_nb.records.paper import Claim
 from repro_nb.records.report import Report
-from repro_nb.refine import inspecting, ledger, loading, publishing, steering
+from repro_nb.refine import inspecting, ledger, loading, publishing, reporting, steering
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.inspecting import stamp as stamp
 
@@ -61,8 +61,15 @@ def restore(folder: str | Path) -> list[str]:
 
 
 def load_claim(folder: str | Path, claim: Claim, *, dir: str | Path | None = None) -> Report:
-    """Write the notebook for another claim of this folder's paper, in a folder of its own."""
-    manifest = Folder(Path(folder)).manifest
+    """Write the notebook for another claim of this folder's paper, in a folder of its own.
+
+    A cell that the study has an experiment for is found in that.
+    """
+    study = Folder(Path(folder))
+    manifest, experiments = study.manifest, study.companion_paths()
+    for cell in (each for each in manifest.cells if each.target.claim == claim and not dir):
+        if place := experiments.get(cell.experiment or ""):
+            return reporting.report(Folder(place))
     if claim not in manifest.paper.claims:
         raise ReproError("The paper has no such claim. Take one from `read(paper).claims`.")
     opened = loading.open_claim(manifest.paper, claim, blind=manifest.blind, dir=dir)

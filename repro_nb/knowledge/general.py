@@ -19,9 +19,9 @@ _LOWER = ("err", "loss", "mse", "mae", "mape", "nll", "distance", "regret")
 
 
 def has_template(catalogue: Catalogue, claim: Claim) -> bool:
-    """Whether a task's template fits the claim's dataset, and its metric if it names one."""
+    """Whether a task's template fits the claim's dataset and metric."""
     dataset = catalogue.dataset_for(claim)
-    return bool(dataset and (not claim.metric or catalogue.metric(claim.metric, dataset["task"])))
+    return bool(dataset and catalogue.metric(claim.metric, dataset["task"]))
 
 
 def general_plan(
@@ -31,22 +31,18 @@ def general_plan(
     tolerance: float | None = None,
     files: list[DataFile] | None = None,
 ) -> Plan:
-    """`files` are the dataset's. Without them, the graph must know the dataset."""
-    dataset = _dataset(catalogue, claim, files)
-    if not claim.metric:
-        raise ReproError(
-            f"{claim.table or 'The table'} does not name its metric. Name it with --metric."
-        )
+    """`files` are the dataset's, where the graph does not know it."""
+    dataset, metric = _dataset(catalogue, claim, files), metric_of(catalogue, claim)
     needed, notes = catalogue.parameters(GENERAL), []
-    metric: Row | None = catalogue.metric(claim.metric, GENERAL)
-    if metric is None:
-        lower = any(cue in plain(claim.metric) for cue in _LOWER)
-        metric = {"name": claim.metric, "higher": not lower, "percent": False}
+    if "label" not in metric:
         needed[LOWER_IS_BETTER] = Parameter(
-            name=LOWER_IS_BETTER, kind="protocol", default=lower, definition="for this metric"
+            name=LOWER_IS_BETTER,
+            kind="protocol",
+            default=not metric["higher"],
+            definition="for this metric",
         )
         notes.append(
-            f"The graph does not know {claim.metric}. The decision {LOWER_IS_BETTER} says which"
+            f"The graph does not know {metric['name']}. The decision {LOWER_IS_BETTER} says which"
             " way is better."
         )
     target = target_of(paper, claim, metric, tolerance)
@@ -66,6 +62,13 @@ def general_plan(
         recovery=Recovery(units=uses, techniques=outline(catalogue.graph, paper)),
         notes=["No task's template fits this claim, so it has the general one.", *notes],
     )
+
+
+def metric_of(catalogue: Catalogue, claim: Claim) -> Row:
+    """Of one that the graph does not know, the name tells which way is better."""
+    lower = claim.lower_is_better or any(cue in plain(claim.metric) for cue in _LOWER)
+    guess = {"name": claim.metric or "score", "higher": not lower, "percent": False}
+    return catalogue.metric(claim.metric, GENERAL) or guess
 
 
 def known_values(graph: Graph, paper: Paper, claim: Claim, with_code: bool) -> list[Decision]:
@@ -125,16 +128,16 @@ def _dataset(catalogue: Catalogue, claim: Claim, files: list[DataFile] | None) -
     reader, known = Unit(name=claim.dataset, code=""), catalogue.dataset(claim.dataset)
     if files is None and known:
         return catalogue.describe(known).model_copy(update={"reader": reader})
-    if files is None:
-        names = ", ".join(sorted({row["name"] for row in catalogue.datasets}))
-        raise ReproError(
-            f"The graph has no dataset named {claim.dataset!r}, nor has the mirror. Give its files"
-            f" with --data PATH (`--data none` if code generates it), or choose a claim on one of"
-            f" {names} with --dataset."
-        )
     origin = "files on this machine" if files else "the code below"
-    name = claim.dataset or "The dataset"
-    return Dataset(name=name, creator="", origin=origin, licence="", files=files, reader=reader)
+    return Dataset(
+        name=claim.dataset or "The dataset",
+        creator="",
+        origin="files that are still to be given" if files is None else origin,
+        licence="",
+        files=files or [],
+        reader=reader,
+        missing=files is None,
+    )
 
 
 def _dataset_names(claim: Claim) -> set[str]:

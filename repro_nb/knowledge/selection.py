@@ -7,6 +7,7 @@ from functools import cache
 
 from rdflib import URIRef
 
+from repro_nb.knowledge import tables
 from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.conditions import qualifiers_of
 from repro_nb.knowledge.names import plain, split_label
@@ -28,6 +29,8 @@ class Wanted:
     value: str | None = None
     """The reported number as printed, to correct a claim or give one by hand."""
     spread: float | None = None
+    table: str | None = None
+    """Every cell of this table is wanted."""
 
 
 def label(claim: Claim) -> str:
@@ -38,12 +41,12 @@ def label(claim: Claim) -> str:
 def matching(claims: Sequence[Claim], wanted: Wanted, catalogue: Catalogue) -> list[Claim]:
     """The claims that fit. If none does, the error lists what the paper has instead."""
     found = list(claims)
-    tables = {
+    known = {
         "method": catalogue.techniques,
         "dataset": catalogue.datasets,
         "metric": catalogue.metrics,
     }
-    for part, rows in tables.items():
+    for part, rows in known.items():
         if (name := getattr(wanted, part)) is not None:
             names = _aliases(name, rows, variants=part == "method")
             labels = [getattr(claim, part) for claim in found]
@@ -61,6 +64,15 @@ def matching(claims: Sequence[Claim], wanted: Wanted, catalogue: Catalogue) -> l
     return found
 
 
+def cells_of(paper: Paper, wanted: Wanted, catalogue: Catalogue) -> list[Claim]:
+    """The claims that fit, within the wanted table."""
+    if wanted.table is None:
+        return matching(paper.claims, wanted, catalogue)
+    if plain(wanted.table) == tables.MAIN:
+        return tables.main_among(paper, matching(paper.claims, wanted, catalogue))
+    return matching(tables.named(paper, wanted.table), wanted, catalogue)
+
+
 def select(
     paper: Paper,
     wanted: Wanted,
@@ -76,7 +88,9 @@ def select(
             "No reported number could be read from this paper's tables. Give one by hand with"
             " --method, --dataset, --metric and --value."
         )
-    found = matching(paper.claims, wanted, catalogue)
+    found = cells_of(paper, wanted, catalogue)
+    if wanted.table:
+        found = [each for each in found if each.own] or found
     present: dict[str, bool] = {}
 
     @cache
@@ -85,8 +99,10 @@ def select(
 
     def rank(claim: Claim) -> tuple[float, ...]:
         dataset = catalogue.dataset_for(claim)
+        silent = -tables.in_abstract(paper, claim) if wanted.table else 0
         if not dataset or not catalogue.metric(claim.metric, dataset["task"]):
-            return (claim.ablation, 1, not claim.own, not (dataset or has_files(claim.dataset)))
+            absent = not (dataset or has_files(claim.dataset))
+            return (claim.ablation, 1, not claim.own, absent, silent)
         if claim.dataset not in present:
             present[claim.dataset] = at_hand(catalogue.files(dataset))
         technique = catalogue.technique(claim.method, dataset["task"])
@@ -95,12 +111,12 @@ def select(
         absent = not present[claim.dataset]
         # A claim without its horizon, say, is an average that no one notebook computes.
         vague = bool(required(dataset["task"]) - claim.conditions.keys())
-        merits = (not claim.own, not technique, vague, absent, conditions, doubts, dataset["cost"])
-        return (claim.ablation, 0, *merits)
+        merits = (not claim.own, not technique, vague, absent, conditions, doubts, silent)
+        return (claim.ablation, 0, *merits, dataset["cost"])
 
     claim = min(found, key=rank)
     notes = [f"The claim may be misread: {doubt}" for doubt in claim.doubts]
-    if len(found) > 1:
+    if len(found) > 1 and not wanted.table:
         notes.append(
             f"{len(found)} claims fit. Chose {label(claim)} ({claim.table}), preferring the paper's"
             " main comparison, its own method and the cheapest dataset at hand."

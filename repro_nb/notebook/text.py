@@ -5,7 +5,7 @@ import re
 
 import jinja2
 
-from repro_nb.records import places
+from repro_nb.records import places, tables
 from repro_nb.records.report import number
 
 
@@ -28,6 +28,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["number"] = number
+    environment.globals["tables"] = tables
     return environment
 
 

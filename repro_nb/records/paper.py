@@ -46,10 +46,19 @@ class Claim(BaseModel):
     doubts: list[str] = []
     """Why a label may be wrong, in words for the user."""
 
+    @property
+    def place(self) -> tuple[object, ...]:
+        """Its cell. A review may correct its number, or an earlier release have read less of it."""
+        return (
+            self.table,
+            self.method,
+            self.dataset,
+            self.metric,
+            *sorted(self.conditions.items()),
+        )
+
     def is_same_cell(self, other: "Claim") -> bool:
-        """Also where a review corrected its number, or an earlier release read less of it."""
-        place = {"method", "dataset", "metric", "conditions", "table"}
-        return self.model_dump(include=place) == other.model_dump(include=place)
+        return self.place == other.place
 
 
 class Setting(BaseModel):

@@ -123,6 +123,10 @@ class Dataset(BaseModel):
     files: list[DataFile] = []
     sha256: str | None = None
     reader: Unit
+    cost: float = 0
+    """Of training on it, as a rank among datasets."""
+    missing: bool = False
+    """Neither the graph nor the user has given its files."""
 
 
 class Task(BaseModel):

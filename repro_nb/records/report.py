@@ -11,6 +11,7 @@ from repro_nb.records.plan import Kind, Neighbour, Source
 from repro_nb.records.recovery import Recovery
 from repro_nb.records.setup import Point
 from repro_nb.records.sharing import Recheck
+from repro_nb.records.study import Conclusion
 
 Verdict = Literal[
     "needs_implementation",
@@ -37,7 +38,10 @@ class Result(BaseModel):
     metric: str
     conditions: dict[str, str] = {}
     table: str = ""
+    position: int = 0
+    """Among the paper's claims."""
     reported: float
+    printed: str = ""
     factor: float = 1.0
     """The reported number divided by it is the plain value."""
     tolerance: float
@@ -51,6 +55,9 @@ class Result(BaseModel):
     reported_within_runs: bool | None = None
     gap_percent: float | None = None
     verdict: Verdict | None = None
+    code: Literal["own"] = "own"
+    folder: str | None = None
+    """Of the experiment that answers it."""
 
 
 class DecisionRow(BaseModel):
@@ -115,31 +122,33 @@ class Report(BaseModel):
     title: str
     arxiv_id: str | None
     origin: str
-    blind: bool
-    verdict: Verdict | None
+    blind: bool = False
+    verdict: Verdict | None = None
     explanation: str
-    stop_reason: StopReason | None
-    attempts: int
-    test_looks: int
-    seconds: float
-    kernel: str | None
-    image_id: str | None
-    hardware: str | None
-    results: list[Result]
-    """The claim under test, then any baselines that ran because its method is open."""
-    decisions: list[DecisionRow]
-    calibration: Calibration | None
-    neighbours: list[Neighbour]
+    next_step: str = ""
+    stop_reason: StopReason | None = None
+    attempts: int = 0
+    test_looks: int = 0
+    seconds: float = 0
+    kernel: str | None = None
+    image_id: str | None = None
+    hardware: str | None = None
+    results: list[Result] = []
+    """The headline cell, then a study's other cells or the baselines of an open method."""
+    conclusions: list[Conclusion] = []
+    decisions: list[DecisionRow] = []
+    calibration: Calibration | None = None
+    neighbours: list[Neighbour] = []
     recovery: Recovery = Recovery()
-    tried: list[str]
-    findings: list[FindingRow]
-    repairs: list[RepairRow]
-    deviations: list[str]
-    checks: list[Audit]
-    ablation: list[Effect]
-    curves: dict[str, list[float | None]]
+    tried: list[str] = []
+    findings: list[FindingRow] = []
+    repairs: list[RepairRow] = []
+    deviations: list[str] = []
+    checks: list[Audit] = []
+    ablation: list[Effect] = []
+    curves: dict[str, list[float | None]] = {}
     """The validation metric after each epoch, for each seed of the last look."""
-    notes: list[str]
+    notes: list[str] = []
     estimate: Estimate | None = None
     bundle: Recheck | None = None
     open_points: list[Point] = []

@@ -1,32 +1,49 @@
-"""While a paper's own method is open: the reproductions of the baselines beside it."""
+"""Running the experiments beside a folder's own: a study's, or the baselines of an open method."""
 
 from collections.abc import Collection
 from dataclasses import replace
 
+from repro_nb.knowledge.selection import label
+from repro_nb.records.errors import ReproError
 from repro_nb.refine import learning, ledger, publishing
+from repro_nb.refine.folder import Folder
 from repro_nb.refine.loop import Loop
 from repro_nb.refine.runner import Runner
 from repro_nb.refine.standing import Standing
 
 
 def run_companions(runner: Runner, declared: Collection[str], seeds: int | None) -> None:
-    """They share the run's minutes, and the protocol decisions that the user set."""
-    now = Standing(runner.folder)
-    if not now.is_open:
+    """They share the run's minutes, and on its dataset the protocol that the user set."""
+    headline, attempts = runner.folder, runner.attempts_left
+    now, is_study = Standing(headline), bool(headline.manifest.cells)
+    if not (now.is_open or is_study) or now.stop_reason == "interrupted":
         return
     pinned = {
         name: each.value
         for name, each in now.decisions.items()
         if each.source == "user" and each.kind == "protocol"
     }
-    attempts = runner.attempts_left
-    for folder in runner.folder.companions():
+    for folder in sorted(headline.companions(), key=_cost):
+        if runner.seconds <= 0 or attempts < 1:
+            return
         runner = replace(runner, folder=folder, attempts_left=attempts)
-        runner.say(f"The paper's baseline {folder.plan.target.claim.method}:")
+        runner.say(f"{label(folder.plan.target.claim)}")
         with folder.exclusive():
-            ledger.set_values(folder, pinned)
-            reason = Loop(runner, declared, seeds).run()
+            ledger.set_values(folder, headline.shared_with(folder, pinned))
+            try:
+                reason = Loop(runner, declared, seeds).run()
+            except ReproError as error:  # such as a dataset that is out of reach
+                runner.say(f"  It cannot run: {error}")
+                continue
             publishing.publish(folder)
             learning.write_back(folder, runner.progress)
-        if reason == "interrupted" or runner.seconds <= 0:
+        publishing.publish(headline)
+        if reason == "interrupted":
             return
+
+
+def _cost(folder: Folder) -> tuple[float, ...]:
+    """By the dataset, then by the conditions: a longer horizon, say, costs more."""
+    plan = folder.plan
+    named = (each.value for each in plan.decisions.values() if each.evidence.kind == "claim")
+    return (plan.dataset.cost, *(each for each in named if isinstance(each, int | float)))

@@ -1,6 +1,7 @@
 """A reproduction in words: why this verdict, what was tried, and what differs from the paper."""
 
 import statistics
+from collections.abc import Sequence
 
 from repro_nb.knowledge.stated import UNUSED
 from repro_nb.records.history import Attempt
@@ -38,6 +39,9 @@ def explain(now: Standing, result: Result) -> str:
 
 def _outcome(now: Standing, result: Result) -> str:
     claim, folder = now.plan.target.claim, now.folder
+    if now.plan.dataset.missing:
+        name = claim.dataset or "this table's dataset"
+        return f"We have neither the files of {name}, nor code that reads and scores them."
     if now.is_open:
         lacking = f"No unit implements {claim.method}."
         if now.open_slots != ["model"]:
@@ -113,8 +117,31 @@ def of_setup(plan: Plan) -> str:
     )
 
 
-def next_step(now: Standing) -> str:
-    """For a coding agent."""
+def next_step(now: Standing, cells: Sequence[Result] = ()) -> str:
+    """For the headline, and then for the other cells that can run."""
+    waiting = sum(each.verdict in (None, "unfinished") for each in cells[1:])
+    if not waiting:
+        return _next_for_headline(now)
+    cells_left = f"{waiting} more cell{'s' * (waiting > 1)}"
+    step = _next_for_headline(now).removeprefix("Nothing is left to do. ")
+    return f"{step} `repro run` on this folder can also answer {cells_left}."
+
+
+def _most_trainings(plan: Plan) -> int:
+    """Until the first look at the test set has ended."""
+    task = plan.task
+    return task.search_trials + (task.finalists + 1) * task.validation_seeds + task.seed_limit
+
+
+def _next_for_headline(now: Standing) -> str:
+    claim = now.plan.target.claim
+    if now.plan.task.general and not claim.metric:
+        return "The table names no metric. Load the paper again with `--metric NAME`."
+    if now.plan.dataset.missing:
+        return (
+            f"Give the files of {claim.dataset or 'the dataset'}: `repro load FOLDER --data PATH`,"
+            " or `--data none` if code generates it."
+        )
     if repair := ledger.waiting(now.folder):
         return f"Ask the user to approve “{repair.action}” with `repro repair`, then `repro run`."
     if _failed(now) and now.stop_reason not in ("budget", "interrupted"):
@@ -130,6 +157,11 @@ def next_step(now: Standing) -> str:
     spare = verdict.MOST_LOOKS - len(now.folder.looks)
     if now.look is None and not spare:
         return "Every look at the test set is spent. `repro undo` returns to the last one's code."
+    if not now.folder.attempts:
+        return (
+            "`repro run` takes the notebook to a verdict. With the search, its first result takes"
+            f" about {_most_trainings(now.plan)} trainings at most."
+        )
     if now.look is None or now.stop_reason in (None, "interrupted"):
         return "`repro run` takes the notebook to a verdict."
     if now.unapproved:
@@ -241,7 +273,8 @@ def _still_unused(now: Standing, note: str) -> str:
 
 def notes(now: Standing) -> list[str]:
     found = list(filter(None, (_still_unused(now, each) for each in now.plan.notes)))
-    if not now.is_open and any(not each.attempts for each in now.folder.companions()):
+    baselines = [] if now.is_open or now.folder.manifest.cells else now.folder.companions()
+    if any(not each.attempts for each in baselines):
         found.append(
             "The baselines run with this folder only while its method is open. `repro run` on a"
             " folder under `baselines` runs that one."

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,13 +21,14 @@ from repro_nb.records.authoring import Usage
 from repro_nb.records.errors import ReproError
 from repro_nb.records.files import write_atomically
 from repro_nb.records.history import Attempt, Calibration, Repair, StopReason
-from repro_nb.records.paper import Paper
+from repro_nb.records.paper import Paper, Value
 from repro_nb.records.plan import LOWER_IS_BETTER, Plan
+from repro_nb.records.study import Cell
 
 FORMAT_VERSION = 2
 MANIFEST = "reproduction.json"
 NOTEBOOK = "notebook.ipynb"
-BASELINES = "baselines"
+BASELINES, EXPERIMENTS = "baselines", "experiments"
 _CLAIMED = ".creating"
 
 
@@ -56,6 +57,8 @@ class Manifest(BaseModel):
     """Why the model gave nothing more in its last run."""
     places: dict[str, list[str]] = {}
     """For each slot, where the paper describes it."""
+    cells: list[Cell] = []
+    """In a study, those beside the headline."""
 
 
 class Folder:
@@ -85,14 +88,17 @@ class Folder:
     @classmethod
     def create(cls, path: Path, paper: Paper, plan: Plan, *, blind: bool) -> "Folder":
         cls.claim(path)
-        notebook = LiveNotebook(compose(plan), plan.parameters)
-        hashes = notebook.hashes()
-        locked = {c.id: hashes[c.id] for c in notebook.code_cells() if "locked" in tags(c)}
-        manifest = Manifest(paper=paper, plan=plan, blind=blind, composed=hashes, locked=locked)
+        notebook, composed, locked = _composed(plan)
+        manifest = Manifest(paper=paper, plan=plan, blind=blind, composed=composed, locked=locked)
         notebook.save(path / NOTEBOOK)
         write_atomically(path / MANIFEST, manifest.model_dump_json(indent=1))
         (path / _CLAIMED).unlink(missing_ok=True)
         return cls(path)
+
+    def write_anew(self, plan: Plan) -> None:
+        notebook, self.manifest.composed, self.manifest.locked = _composed(plan)
+        self.manifest.plan = plan
+        self.save(notebook)
 
     @property
     def plan(self) -> Plan:
@@ -114,9 +120,29 @@ class Folder:
             looks = [*(each for each in looks if not attempt.repeats(each)), attempt]
         return looks
 
+    def companion_paths(self) -> dict[str, Path]:
+        found = (self.path.glob(f"{name}/*/{MANIFEST}") for name in (BASELINES, EXPERIMENTS))
+        return {path.parent.name: path.parent for each in found for path in sorted(each)}
+
     def companions(self) -> list["Folder"]:
-        """The reproductions of the paper's baselines, which a folder with an open method holds."""
-        return [Folder(each.parent) for each in sorted(self.path.glob(f"{BASELINES}/*/{MANIFEST}"))]
+        """A study's other experiments, or the baselines beside an open method."""
+        return [Folder(each) for each in self.companion_paths().values()]
+
+    def has_data_of(self, other: "Folder") -> bool:
+        ours, theirs = self.plan.target.claim, other.plan.target.claim
+        return (ours.table, ours.dataset) == (theirs.table, theirs.dataset)
+
+    def shared_with(self, other: "Folder", values: Mapping[str, Value]) -> dict[str, Value]:
+        """Of this folder's decisions, those that hold for a companion too."""
+        plan, ours, theirs = other.plan, self.plan.target.claim, other.plan.target.claim
+        return {
+            name: value
+            for name, value in values.items()
+            if self.has_data_of(other)
+            and name in plan.parameters
+            and plan.parameters[name].kind == "protocol"
+            and (not plan.parameters[name].from_claim or ours.conditions == theirs.conditions)
+        }
 
     def graph(self) -> Graph:
         """The graph as this reproduction may know it."""
@@ -207,6 +233,14 @@ class Folder:
                 f"An attempt is missing from {self.path}, so its looks at the test set cannot be"
                 " counted. Restore it, or load the paper into a new folder with --dir."
             )
+
+
+def _composed(plan: Plan) -> tuple[LiveNotebook, dict[str, str], dict[str, str]]:
+    """A new notebook, the hashes of its code cells, and those of the locked ones."""
+    notebook = LiveNotebook(compose(plan), plan.parameters)
+    hashes = notebook.hashes()
+    locked = {c.id: hashes[c.id] for c in notebook.code_cells() if "locked" in tags(c)}
+    return notebook, hashes, locked
 
 
 def _extended(plan: Plan, notebook: LiveNotebook) -> Plan:

@@ -3,19 +3,20 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import get_args
 
 from repro_nb.execution import given_data
 from repro_nb.execution.datasets import at_hand
-from repro_nb.knowledge import imports, papers, selection
+from repro_nb.knowledge import imports, papers, selection, tables
 from repro_nb.knowledge.accounting import account_for
 from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.general import general_plan, has_template
 from repro_nb.knowledge.planning import make_plan
 from repro_nb.knowledge.store import Graph
+from repro_nb.notebook.cells import listing
 from repro_nb.papers.texts import digest_of
 from repro_nb.records import places
 from repro_nb.records.advice import Adviser
@@ -23,7 +24,7 @@ from repro_nb.records.errors import ReproError
 from repro_nb.records.history import Progress
 from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.plan import GIVEN_SPREAD, Part, Plan, Target
-from repro_nb.refine import reopening
+from repro_nb.refine import reopening, study, unclaimed
 from repro_nb.refine.folder import BASELINES, Folder
 from repro_nb.refine.keeping import recall
 from repro_nb.refine.learning import earlier_looks
@@ -54,6 +55,7 @@ class Request:
     set: Mapping[str, object] | None = None
     data: str | Path | None = None
     without: Sequence[Part] | None = None
+    table: str | int | None = None
     by_agent: bool = False
 
     def __post_init__(self) -> None:
@@ -63,11 +65,26 @@ class Request:
                 raise ReproError(f"{name} must be a number above zero, in the paper's unit.")
         if self.spread is not None and self.value is None:
             raise ReproError("--spread belongs to a claim given by hand. Add --value.")
+        if self.table is not None and self.value is not None:
+            raise ReproError("--value gives one claim by hand. Leave --table out.")
+
+    def or_main_table(self) -> "Request":
+        """What a user means who names no claim."""
+        named = (self.method, self.dataset, self.metric, self.value, self.table, self.where or None)
+        return replace(self, table=tables.MAIN) if all(n is None for n in named) else self
 
     def wanted(self) -> selection.Wanted:
         where = {key: str(text) for key, text in (self.where or {}).items()}
         value = None if self.value is None else str(self.value)
-        return selection.Wanted(self.method, self.dataset, self.metric, where, value, self.spread)
+        table = None if self.table is None else str(self.table).strip() or "?"
+        names = (self.method, self.dataset, self.metric)
+        return selection.Wanted(*names, where, value, self.spread, table)
+
+
+class NoClaims(ReproError):
+    def __init__(self, paper: Paper, place: Path) -> None:
+        super().__init__(f"{unclaimed.EXPLANATION} {unclaimed.NEXT_STEP}")
+        self.paper, self.place = paper, place
 
 
 Extend = Callable[[Paper, Progress | None, Adviser | None], list[str]]
@@ -94,6 +111,8 @@ def plan_for(paper: Paper, request: Request, graph: Graph, adviser: Adviser | No
         )
     else:
         plan = _general(catalogue, paper, claim, request)
+    if request.table is not None:
+        plan.companions = []  # the table has them
     if confirmed:
         _credit_the_hand(plan.target, selection.as_read(paper, claim), request)
     plan.notes = [*notes, *plan.notes, *earlier_looks(catalogue, paper, claim), *graph.notes]
@@ -136,6 +155,11 @@ def open_or_create(
     graph = Graph()
     reading = papers.read_or_recall(graph, paper, blind=request.blind)
     reading = (adviser and adviser.refine_reading(reading)) or reading
+    if not reading.claims and request.value is None:
+        raise NoClaims(reading, _study_place(reading, request))
+    asked, place = request, _study_place(reading, request)
+    if request.table is not None and Folder.exists(place):
+        request = _of_headline(Folder(place), request)
     plan = plan_for(reading, request, graph)  # bad input ends here, before any download
     path = _place(reading, plan, request)
     if not Folder.exists(path):
@@ -145,7 +169,52 @@ def open_or_create(
             plan = plan_for(reading, request, graph, adviser)
             path = _place(reading, plan, request)
         plan.notes += notes
-    return _open_at(path, reading, plan, graph, adviser, blind=request.blind)
+    elif request.data is not None:
+        _give_data(Folder(path), request)
+    folder = _open_at(path, reading, plan, graph, adviser, blind=request.blind)
+    _add_cells(folder, asked, graph)
+    return folder
+
+
+def _of_headline(folder: Folder, request: Request) -> Request:
+    """A study keeps its headline, whichever cells a later call adds."""
+    claim = folder.plan.target.claim
+    return replace(
+        request,
+        dir=folder.path,
+        table=None,
+        method=claim.method,
+        dataset=claim.dataset,
+        metric=claim.metric,
+        where={**claim.conditions, "table": claim.table.removeprefix("Table ")},
+    )
+
+
+def _add_cells(folder: Folder, request: Request, graph: Graph) -> None:
+    if request.table is not None or folder.manifest.cells:
+        with folder.exclusive():
+            paper = folder.manifest.paper
+            catalogue, asked = Catalogue(graph, paper), request.table is not None
+            claims = selection.cells_of(paper, request.wanted(), catalogue) if asked else []
+            study.add(folder, claims, catalogue)
+
+
+def _give_data(folder: Folder, request: Request) -> None:
+    """A notebook that waited for its dataset is written anew, if that loses nothing."""
+    if not folder.plan.dataset.missing:
+        return
+    with folder.exclusive():
+        notebook, old = folder.notebook(), folder.manifest
+        edited = listing(notebook.node.cells) != notebook.record.get("cells")
+        if edited or notebook.hashes() != old.composed or folder.attempts or old.repairs:
+            raise ReproError(
+                f"{folder.path} was written without its data, and has been changed since. Load the"
+                " paper with --data into a new folder with --dir, and copy your changes over."
+            )
+        catalogue, target = Catalogue(folder.graph(), old.paper), old.plan.target
+        files = given_data.files_for(target.claim.dataset, request.data)
+        dataset = general_plan(catalogue, old.paper, target.claim, files=files).dataset
+        folder.write_anew(old.plan.model_copy(update={"dataset": dataset}))
 
 
 def open_claim(paper: Paper, claim: Claim, *, blind: bool, dir: str | Path | None = None) -> Folder:
@@ -165,7 +234,15 @@ def open_claim(paper: Paper, claim: Claim, *, blind: bool, dir: str | Path | Non
     return _open_at(path, paper, plan, graph, blind=blind)
 
 
+def _study_place(paper: Paper, request: Request) -> Path:
+    name = _safe(_short_name(paper)) or "paper"
+    name = "-no-".join([name + "-blind" * request.blind, *parts(request.without)])
+    return Path(request.dir or Path("reproductions", name)).expanduser()
+
+
 def _place(paper: Paper, plan: Plan, request: Request) -> Path:
+    if request.table is not None:
+        return _study_place(paper, request)
     name = "-no-".join([_slug(paper, plan.target.claim, request.blind), *plan.without])
     default = Path("reproductions", name)
     return Path(request.dir or default).expanduser()
@@ -200,6 +277,8 @@ def _open_at(
 def _resume(folder: Folder, request: Request) -> Folder:
     """Options may repeat what the folder is for. They cannot change it."""
     target, wanted = folder.plan.target, request.wanted()
+    if request.table is not None:
+        wanted = selection.Wanted()
     try:
         selection.matching([target.claim], wanted, Catalogue(Graph()))
         same = wanted.value is None or float(wanted.value) == target.claim.value
@@ -213,13 +292,25 @@ def _resume(folder: Folder, request: Request) -> Folder:
     if request.dir and Path(request.dir).expanduser().resolve() != folder.path.resolve():
         raise ReproError("A reproduction is resumed where it is. Leave --dir out.")
     if request.data is not None:
+        _give_data(folder, request)
         given_data.supply(folder.plan.dataset.files, request.data)
+    if request.table is not None:
+        _add_cells(folder, request, folder.graph())
     return folder
 
 
+def _short_name(paper: Paper) -> str:
+    return paper.arxiv_id or " ".join(paper.title.split()[:4])
+
+
 def _slug(paper: Paper, claim: Claim, blind: bool) -> str:
-    name = paper.arxiv_id or " ".join(paper.title.split()[:4])
-    parts = [name, claim.method, claim.dataset, *claim.conditions.values(), claim.metric]
+    parts = [
+        _short_name(paper),
+        claim.method,
+        claim.dataset,
+        *claim.conditions.values(),
+        claim.metric,
+    ]
     return _safe(" ".join(parts)) + "-blind" * blind
 
 

@@ -61,8 +61,8 @@ def _read_anew(
         )
     account_for(plan, paper, catalogue, adviser)
     for baseline in folder.companions():
-        name = selection.label(baseline.plan.target.claim)
-        for claim in (each for each in plan.companions if selection.label(each) == name):
+        place = baseline.plan.target.claim.place
+        for claim in [each for each in paper.claims if each.place == place][:1]:
             with baseline.exclusive():
                 correcting.follow_paper(
                     baseline, paper, baseline_plan(catalogue, paper, plan, claim)
@@ -75,7 +75,7 @@ def _read_anew(
 
 def baseline_plan(catalogue: Catalogue, paper: Paper, plan: Plan, claim: Claim) -> Plan:
     its = make_plan(catalogue, paper, claim, without=plan.without)
-    its.without, its.text = plan.without, plan.text
+    its.without, its.text, its.companions = plan.without, plan.text, []
     account_for(its, paper, catalogue)
     return its
 

@@ -3,10 +3,9 @@
 import statistics
 
 from repro_nb.knowledge.rules import judge
-from repro_nb.knowledge.selection import label
 from repro_nb.notebook import patching
-from repro_nb.records.report import DecisionRow, Effect, FindingRow, RepairRow, Report, Result
-from repro_nb.refine import credit, explanation, received, verdict
+from repro_nb.records.report import DecisionRow, Effect, FindingRow, RepairRow, Report
+from repro_nb.refine import credit, explanation, received, results
 from repro_nb.refine.folder import NOTEBOOK, Folder
 from repro_nb.refine.standing import Standing
 
@@ -14,8 +13,8 @@ from repro_nb.refine.standing import Standing
 def report(folder: Folder) -> Report:
     now, manifest, attempts = Standing(folder), folder.manifest, folder.attempts
     shown = now.look or (attempts[-1] if attempts else None)
-    result, recovery = _result(now), folder.plan.recovery
-    bundle, explained = received.recheck(now), explanation.explain(now, result)
+    (cells, conclusions), recovery = results.of(now), folder.plan.recovery
+    bundle, explained = received.recheck(now), explanation.explain(now, cells[0])
     return Report(
         folder=str(folder.path),
         notebook=str(folder.path / NOTEBOOK),
@@ -25,6 +24,7 @@ def report(folder: Folder) -> Report:
         blind=manifest.blind,
         verdict=now.verdict,
         explanation=f"{bundle.summary} {explained}" if bundle else explained,
+        next_step=explanation.next_step(now, cells),
         stop_reason=now.stop_reason,
         attempts=len(attempts),
         test_looks=len(folder.looks),
@@ -32,7 +32,8 @@ def report(folder: Folder) -> Report:
         kernel=shown.execution.kernel.kind if shown else None,
         image_id=shown.execution.kernel.image_id if shown else None,
         hardware=(shown.event("environment") or {}).get("hardware") if shown else None,
-        results=[result, *(_result(Standing(each)) for each in folder.companions())],
+        results=cells,
+        conclusions=conclusions,
         decisions=[_decision(now, name) for name in now.decisions],
         calibration=now.calibration,
         neighbours=folder.plan.neighbours,
@@ -59,27 +60,6 @@ def report(folder: Folder) -> Report:
         awaiting_approval=list(now.unapproved.values()),
         usage=credit.usage(now),
     )
-
-
-def _result(now: Standing) -> Result:
-    target, claim = now.plan.target, now.plan.target.claim
-    result = Result(
-        **claim.model_dump(include={"method", "dataset", "conditions", "table"}),
-        label=label(claim),
-        metric=claim.metric or target.metric,
-        reported=claim.value,
-        factor=target.factor,
-        tolerance=target.tolerance,
-        obstacles=now.obstacles,
-        verdict=now.verdict,
-    )
-    if now.look:
-        values = result.values = now.test_values(now.look)
-        result.mean, result.std = statistics.fmean(values), statistics.stdev(values)
-        result.seeds, result.half_width = len(values), verdict.half_width(result.std, len(values))
-        result.gap_percent = verdict.gap_percent(claim.value, result.mean)
-        result.reported_within_runs = min(values) <= claim.value <= max(values)
-    return result
 
 
 def _decision(now: Standing, name: str) -> DecisionRow:

@@ -77,19 +77,14 @@ def apply(folder: Folder, changes: Changes) -> None:
         correcting.correct_claim(folder, plan, changes.value, changes.spread, changes.metric)
         _log(plan, given, changes.by)
     _settle(folder, plan, chosen, values, changes)
-    for baseline in folder.companions():
+    for baseline in filter(folder.has_data_of, folder.companions()):
         with baseline.exclusive():
             its, known = baseline.manifest.plan.model_copy(deep=True), _points(baseline)
             shared = {
                 outcome: [p for p in found if p.id in known and p.topic not in _OF_ONE_ROW]
                 for outcome, found in chosen.items()
             }
-            protocol = {
-                name: value
-                for name, value in values.items()
-                if name in its.parameters and its.parameters[name].kind == "protocol"
-            }
-            _settle(baseline, its, shared, protocol, changes)
+            _settle(baseline, its, shared, folder.shared_with(baseline, values), changes)
 
 
 _OF_ONE_ROW = ("method", "training", "quoted", "borrowed")

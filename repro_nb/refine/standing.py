@@ -1,17 +1,23 @@
 """Where a reproduction stands: what its attempts show about the notebook as it is now."""
 
+import copy
 from functools import cached_property
 
 from repro_nb.notebook import slots
 from repro_nb.notebook.cells import source_hash
 from repro_nb.records.authoring import Slot
+from repro_nb.records.evidence import Obstacle
 from repro_nb.records.execution import Event
 from repro_nb.records.history import Attempt, Calibration, Repair, Step, StopReason
 from repro_nb.records.protocol import CHOICE_OF_WEIGHTS
 from repro_nb.records.report import Audit, Verdict
 from repro_nb.records.setup import Point
+from repro_nb.records.study import Cell
 from repro_nb.refine import doubts, ledger, obstacles, search, trust, verdict
 from repro_nb.refine.folder import Folder
+
+_OF_ONE_CLAIM = ("unapproved", "open_points", "obstacles", "measured", "withheld_by", "verdict")
+"""What a `Standing` remembers that depends on its claim."""
 
 
 class Standing:
@@ -22,6 +28,18 @@ class Standing:
         self.values = self.notebook.values()
         self.fingerprint = self.notebook.fingerprint()
         self.protocol = self.notebook.protocol(folder.manifest.locked)
+
+    def of_another_metric(self, cell: Cell) -> "Standing | None":
+        """The same runs, for another of their metrics. None if they did not measure it."""
+        if self.look and cell.target.metric not in self.look.runs[0]["test"]:
+            return None
+        found = [each for each in self.plan.obstacles if each.kind != "unit"]
+        found += [Obstacle(kind="unit", problem=each) for each in cell.unit_problems]
+        other = copy.copy(self)
+        other.plan = self.plan.model_copy(update={"target": cell.target, "obstacles": found})
+        for name in _OF_ONE_CLAIM:
+            vars(other).pop(name, None)
+        return other
 
     def same_code(self, attempt: Attempt) -> bool:
         """The attempt ran today's code and protocol, perhaps with other training decisions."""
@@ -181,7 +199,7 @@ class Standing:
     def _a_baseline_reproduces(self) -> bool:
         """Under this notebook's protocol, and on unedited data."""
         ours = {n: d.value for n, d in self.decisions.items() if d.kind == "protocol"}
-        for other in map(Standing, self.folder.companions()):
+        for other in map(Standing, filter(self.folder.has_data_of, self.folder.companions())):
             shared = (name for name in ours.keys() & other.values.keys() - {*CHOICE_OF_WEIGHTS})
             same = all(ours[name] == other.values[name] for name in shared)
             if same and other.verdict == "reproduced" and not other.edited:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from repro_nb.records import tables
 from repro_nb.records.report import Report, Result
 from repro_nb.sharing.drawing import BAND, INK, OURS, PAPER, Draw, svg
 
@@ -35,6 +36,26 @@ def seeds(result: Result, render: Render = svg) -> str:
         axes.spines["left"].set_visible(False)
 
     return render(draw, WIDTH, SEEDS_HEIGHT)
+
+
+def conclusions(report: Report) -> str:
+    """Each lead with its interval, as a share of the paper's number so that metrics can mix."""
+    shown = tables.foremost(report.conclusions)
+    sizes = {(r.method, r.dataset, r.metric): abs(r.reported) or 1 for r in report.results}
+    colours = {"holds": BAND, "reversed": PAPER}
+
+    def draw(axes: Axes) -> None:
+        for row, each in enumerate(shown):
+            share = 100 / sizes.get((each.better, each.dataset, each.metric), 1)
+            low, high = (share * end for end in each.interval or (0, 0))
+            colour = colours.get(each.outcome, INK)
+            axes.errorbar((low + high) / 2, row, xerr=(high - low) / 2, fmt="o", color=colour)
+        axes.axvline(0, color=INK, linewidth=1)
+        axes.set_yticks(range(len(shown)), [tables.wording(each)[:70] for each in shown])
+        axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel="lead in %, with its 95% interval")
+        axes.tick_params(axis="y", length=0)
+
+    return svg(draw, WIDTH, 0.8 + 0.27 * len(shown)) if shown else ""
 
 
 def _spread(result: Result) -> list[float]:

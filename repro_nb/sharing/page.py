@@ -7,7 +7,7 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from repro_nb.notebook import report_cells
-from repro_nb.records import places
+from repro_nb.records import places, tables
 from repro_nb.records.report import number
 from repro_nb.sharing import authorship, charts, markup, standalone
 from repro_nb.sharing.layout import ADDED
@@ -21,6 +21,7 @@ def page(snapshot: Snapshot, notebook: NotebookNode) -> str:
     report = snapshot.report
     drawn = {
         "seeds": charts.seeds(report.results[0]),
+        "conclusions": charts.conclusions(report),
         "curves": charts.curves(report),
         "ablation": charts.ablation(report),
     }
@@ -28,6 +29,7 @@ def page(snapshot: Snapshot, notebook: NotebookNode) -> str:
     return template.render(
         signature=Markup(SIGNATURE),
         report=report,
+        tables=tables,
         plan=snapshot.plan,
         paper=snapshot.manifest.paper,
         date=snapshot.shown.started[:10] if snapshot.shown else "",

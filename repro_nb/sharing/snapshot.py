@@ -85,7 +85,8 @@ def take(path: Path, cleaner: Cleaner) -> Snapshot:
     attempts = [cleaner.record(each) for each in folder.attempts]
     last = Standing(folder).look or next(reversed(folder.attempts), None)
     facts = {"paper": facts_of(folder.manifest.paper)}
-    public = {"folder": ".", "notebook": NOTEBOOK}
+    results = [each.model_copy(update={"folder": None}) for each in report.results]
+    public = {"folder": ".", "notebook": NOTEBOOK, "results": results}
     return Snapshot(
         manifest=cleaner.record(folder.manifest.model_copy(update=facts)),
         notebook=notebook,

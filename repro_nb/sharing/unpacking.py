@@ -23,12 +23,11 @@ from repro_nb.records.sharing import Received
 from repro_nb.refine import folder as folders
 from repro_nb.refine import received, reporting, verdict
 from repro_nb.refine.folder import BASELINES, NOTEBOOK, Folder, Manifest
+from repro_nb.refine.study import MOST_EXPERIMENTS
 from repro_nb.sharing import archive, layout, vetting
 from repro_nb.sharing.snapshot import clear_outputs
 
-MOST_BASELINES = 50
-
-_TAKEN_OVER = ("paper", "blind", "composed", "locked", "unattributed", "places")
+_TAKEN_OVER = ("paper", "blind", "composed", "locked", "unattributed", "places", "cells")
 _BASELINE = re.compile(rf"({BASELINES}/\w[\w.+-]{{0,140}}/){re.escape(layout.MANIFEST)}")
 
 
@@ -46,9 +45,9 @@ def unpack(path: Path, place: Path | None, declared: Collection[str]) -> Folder:
     """A folder that came from the same bundle is opened as it is."""
     contents = archive.read(path)
     within = [match[1] for name in contents.files if (match := _BASELINE.fullmatch(name))]
-    if len(within) > MOST_BASELINES:
+    if len(within) > MOST_EXPERIMENTS:
         raise ReproError(
-            f"The bundle {path} has more than {MOST_BASELINES} baselines. Ask for a new one."
+            f"The bundle {path} has more than {MOST_EXPERIMENTS} experiments. Ask for a new one."
         )
     # The outer manifest is written last, since it is what makes the folder a reproduction.
     arrivals = {prefix: _arrive(path, contents, prefix, declared) for prefix in [*within, ""]}
@@ -78,6 +77,8 @@ def _arrive(
         if manifest.format_version > folders.FORMAT_VERSION:
             raise ReproError("a later repro_nb wrote it. Upgrade to open it.")
         vetting.check_plan(manifest.plan)
+        for cell in manifest.cells:
+            vetting.check_target(cell.target)
         notebook = _notebook(files[NOTEBOOK], manifest)
         report = Report.model_validate_json(files[layout.REPORT])
         pins = (line.partition("==") for line in files[layout.PACKAGES].decode().splitlines())

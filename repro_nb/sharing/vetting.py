@@ -17,7 +17,7 @@ from repro_nb.notebook.live import LiveNotebook
 from repro_nb.records import places
 from repro_nb.records.errors import ReproError
 from repro_nb.records.execution import DataFile, Kernel, KernelName
-from repro_nb.records.plan import Plan
+from repro_nb.records.plan import Plan, Target
 from repro_nb.records.sharing import Received
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.verdict import FEWEST_SEEDS
@@ -75,10 +75,13 @@ def check_plan(plan: Plan) -> None:
         raise ReproError(
             f"it needs the template {plan.task.template!r}, which this release lacks. Upgrade."
         )
-    target = plan.target
+    check_target(plan.target)
+    at_hand(plan.dataset.files)  # it refuses a file's name that leads out of the data folder
+
+
+def check_target(target: Target) -> None:
     if not all(map(math.isfinite, (target.claim.value, target.tolerance, target.scale))):
         raise ValueError("no claim")
-    at_hand(plan.dataset.files)  # it refuses a file's name that leads out of the data folder
 
 
 def check_result(sent: Received) -> None:

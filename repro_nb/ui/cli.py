@@ -42,6 +42,10 @@ app = typer.Typer(
 )
 
 Directory = Annotated[str | None, typer.Option("--dir", help="The folder to write into.")]
+Table = Annotated[
+    str | None,
+    typer.Option(metavar="N|main", help="Every cell of this table that the other options allow."),
+]
 Method = Annotated[str | None, typer.Option(help="The claim's method, as the paper names it.")]
 Dataset = Annotated[str | None, typer.Option(help="The claim's dataset.")]
 Metric = Annotated[str | None, typer.Option(help="The claim's metric.")]
@@ -73,6 +77,7 @@ Waiting = Annotated[float | None, typer.Option(help="Its most minutes.", show_de
 def _load_options(context: typer.Context) -> dict[str, Any]:
     given = context.params
     names = (
+        "table",
         "method",
         "dataset",
         "metric",
@@ -122,6 +127,7 @@ def load(
     context: typer.Context,
     paper: Paper,
     directory: Directory = None,
+    table: Table = None,
     method: Method = None,
     dataset: Dataset = None,
     metric: Metric = None,
@@ -140,7 +146,7 @@ def load(
     max_model_minutes: Waiting = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write the notebook for one claim, and run nothing."""
+    """Write the notebook for the main table or for one claim, and run nothing."""
     view_of(context, as_json).inspector(repro_nb.load(paper, **_load_options(context)))
 
 
@@ -149,6 +155,7 @@ def run(
     context: typer.Context,
     paper: Annotated[str | None, typer.Argument(help="A paper, folder or bundle.")] = None,
     directory: Directory = None,
+    table: Table = None,
     method: Method = None,
     dataset: Dataset = None,
     metric: Metric = None,

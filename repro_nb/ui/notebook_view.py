@@ -49,14 +49,14 @@ class NotebookView(View):
             show(Update(text="", transient=True))
 
     def report(self, report: Report) -> None:
-        self.folder = report.folder
+        self.folder = report.folder if report.results else None
         display(_summary(report), raw=True)
         if any(report.curves.values()):
             _show_curves(report)
 
     def inspector(self, report: Report) -> None:
         """The widget, then a summary that it hides. A folder has one inspector, shown again."""
-        if not self._widgets:
+        if not (self._widgets and report.results):
             self.report(report)
             return
         self.folder = report.folder

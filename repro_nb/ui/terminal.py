@@ -52,8 +52,9 @@ class TerminalView(View):
         if not console.is_terminal:
             console.width = PIPED_WIDTH
         for section in (each for each in sections if each.rows):
-            console.print()
-            console.print(_text(section.title, "bold"))
+            if section.title:
+                console.print()
+                console.print(_text(section.title, "bold"))
             if not section.header:
                 for (line,) in section.rows:
                     console.print(_text(f"  {line}"), soft_wrap=True)

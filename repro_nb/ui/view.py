@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from repro_nb.knowledge.stated import place
+from repro_nb.records import tables
 from repro_nb.records.history import Progress
 from repro_nb.records.paper import Claim, Paper
 from repro_nb.records.report import Report, number
@@ -88,10 +89,10 @@ def paper_sections(paper: Paper) -> list[Section]:
     about += [f"Facts from {paper.origin}.", *(f"Code: {each}" for each in paper.repositories)]
     about += [] if paper.claims else ["No reported number could be read from its tables."]
     sections = [_list(paper.title or "Untitled paper", about)]
-    tables: dict[tuple[str, int | None], list[Claim]] = {}
+    listed: dict[tuple[str, int | None], list[Claim]] = {}
     for claim in paper.claims:
-        tables.setdefault((claim.table, claim.page), []).append(claim)
-    for (table, page), claims in tables.items():
+        listed.setdefault((claim.table, claim.page), []).append(claim)
+    for (table, page), claims in listed.items():
         sections.append(_claims(f"{table or 'A table'}{f', page {page}' if page else ''}", claims))
         sections.append(_list("Uncertain", sorted({d for each in claims for d in each.doubts})))
     settings, vague = (
@@ -112,15 +113,9 @@ def paper_sections(paper: Paper) -> list[Section]:
 
 
 def _claims(title: str, claims: list[Claim]) -> Section:
-    """One line for each method, dataset and condition, with its metrics side by side."""
-    lines: dict[tuple[str, str, str], list[str]] = {}
-    for claim in claims:
-        conditions = ", ".join(f"{name}={text}" for name, text in claim.conditions.items())
-        key = (claim.method + " (own)" * claim.own, claim.dataset or "?", conditions)
-        spread = f" ± {claim.spread:g}" if claim.spread else ""
-        lines.setdefault(key, []).append(f"{claim.metric or '?'} {claim.printed}{spread}")
-    rows = [[*key, ", ".join(values)] for key, values in lines.items()]
-    return Section(title, ("Method", "Dataset", "Conditions", "Reported"), rows)
+    own = ", ".join(dict.fromkeys(each.method for each in claims if each.own))
+    grid = tables.grid(claims, lambda c: c.printed + (f" ± {c.spread:g}" if c.spread else ""))
+    return Section(f"{title}. The paper's own: {own}" if own else title, grid.header, grid.rows)
 
 
 def details(report: Report) -> list[Section]:
@@ -172,6 +167,20 @@ def caveats(report: Report) -> list[str]:
     return lines
 
 
+def study(report: Report) -> list[Section]:
+    """The paper's table with ours beside it, and its conclusions."""
+    sections = []
+    if len(report.results) > 1:
+        grid = tables.beside_ours(report.results)
+        name = " and ".join(dict.fromkeys(each.table for each in report.results))
+        sections += [Section(name, grid.header, grid.rows), _list("", [tables.LEGEND])]
+    grid = tables.of_conclusions(report.conclusions)
+    if grid.rows:
+        title = f"Conclusions. {tables.tally(report.conclusions)}"
+        sections.append(Section(title, grid.header, grid.rows))
+    return sections
+
+
 def outcome(report: Report) -> list[Section]:
     rows = [
         [
@@ -183,7 +192,7 @@ def outcome(report: Report) -> list[Section]:
             "–" if each.gap_percent is None else f"{each.gap_percent:.2f}%",
             each.verdict or "–",
         ]
-        for each in report.results
+        for each in report.results[:1]
     ]
     lines = [report.explanation, *caveats(report)]
     if report.attempts:
@@ -192,10 +201,11 @@ def outcome(report: Report) -> list[Section]:
             f" Looks at the test set: {report.test_looks}."
             + (f" Stop reason: {report.stop_reason}." if report.stop_reason else "")
         )
+    header = ("Claim", "Paper", "Ours ± s.d.", "Seeds", "Tolerance", "Gap", "Verdict")
     return [
         _list("Deviations", report.deviations),
-        Section(
-            report.title, ("Claim", "Paper", "Ours", "Seeds", "Tolerance", "Gap", "Verdict"), rows
-        ),
+        *study(report),
+        Section(report.title, header, rows),
         _list(f"Verdict: {report.verdict or 'not run yet'}", lines),
+        _list("Next", [report.next_step]),
     ]

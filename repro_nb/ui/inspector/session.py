@@ -101,6 +101,10 @@ class Session:
         self.stopping.set()
         self.redraw()
 
+    def export(self) -> None:
+        done = "A notebook, a report and a bundle are in `export`, beside the notebook."
+        self.do(lambda folder: repro_nb.export(folder, folder / "export"), done)
+
     def pick(self, claim: Claim) -> None:
         """Turn to another claim. One that was shown before is found where it was."""
 

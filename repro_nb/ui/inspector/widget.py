@@ -8,7 +8,7 @@ from pathlib import Path
 import ipywidgets as widgets
 
 from repro_nb.records.inspection import Inspection
-from repro_nb.records.report import Report, number
+from repro_nb.records.report import Report
 from repro_nb.ui import view
 from repro_nb.ui.inspector import charts, picture
 from repro_nb.ui.inspector.claims import ClaimsTab
@@ -46,7 +46,7 @@ class Inspector:
         self._drawn: dict[str, object] = {}
         self._heading, self.plots = Linked(), Plots(("comparison", "gaps", "curves"))
         self._verdict, self._notices, self._log = widgets.HTML(), widgets.HTML(), widgets.HTML()
-        self._graph, self._history = widgets.HTML(), widgets.HTML()
+        self._graph, self._history, self._table = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.repairs, self.decisions = RepairsTab(session), DecisionsTab(session)
         self.claims, self.options = ClaimsTab(session), OptionsTab()
         self.review = ReviewTab(session)
@@ -57,6 +57,8 @@ class Inspector:
         )
         self.run_all.tooltip = "Execute, repair and search until there is a verdict"
         self.stop = button("Stop", session.stop, icon="stop")
+        self.export = button("Export", session.export, icon="share")
+        self.export.tooltip = "Write a notebook, a report and a bundle to share"
         self.attempt = widgets.Dropdown(options=[("latest", 0)], layout={"width": "150px"})
         self.series = widgets.Dropdown(layout={"width": "150px"})
         pages = [self.repairs.widget, self.decisions.widget, self.claims.widget, self._graph]
@@ -66,9 +68,9 @@ class Inspector:
         show(style, False)
         pickers = row([self.attempt, self.series])
         pickers.layout.margin = "0 0 0 auto"
-        toolbar = row([self.run_once, self.run_all, self.stop, pickers])
+        toolbar = row([self.run_once, self.run_all, self.stop, self.export, pickers])
         self._pickers = pickers
-        top = [style, self._heading.widget, self._verdict, toolbar, self._notices]
+        top = [style, self._heading.widget, self._table, self._verdict, toolbar, self._notices]
         self.widget = styled(widgets.VBox([*top, self.plots.widget, self.tabs]), "rn-inspector")
         self.draw()
         for control, name in (
@@ -95,7 +97,7 @@ class Inspector:
             stopping = running and session.stopping.is_set()
             status = "Stopping…" if stopping else session.status if running else ""
             self._verdict.value = render("verdict", state, status, _remarks(state.report))
-            self.run_once.disabled = self.run_all.disabled = running
+            self.run_once.disabled = self.run_all.disabled = self.export.disabled = running
             self.stop.disabled = stopping or not running
             self.stop.button_style = "danger" if running else ""
             self._show_tab(state)
@@ -110,6 +112,7 @@ class Inspector:
     def _show(self, state: Inspection) -> None:
         report = state.report
         self._heading.set(render("heading", report, state.target, link_to(report.notebook)))
+        self._table.value = render("sections", view.study(report)).strip()
         self.plots.draw("comparison", charts.comparison(report.results[0]))
         self.plots.draw("gaps", charts.gaps(state))
         self.repairs.show(state)
@@ -179,9 +182,4 @@ def _offer(dropdown: widgets.Dropdown, options: list[tuple[str, object]]) -> Non
 def _remarks(report: Report) -> list[str]:
     """What a reader must know beside the verdict."""
     authors = [f"The {u.slot} unit is from: {u.author or u.origin}." for u in report.authors]
-    baselines = [
-        f"Baseline {each.label}: {number(each.mean)} against the paper's {each.reported:g}"
-        f" ({(each.verdict or 'not run yet').replace('_', ' ')})."
-        for each in report.results[1:]
-    ]
-    return [*view.caveats(report), *authors, *report.deviations, *baselines]
+    return [*view.caveats(report), *authors, *report.deviations]
