@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
 from repro_nb.notebook import cells, text
-from repro_nb.records.plan import DIRECT, FOREIGN, LOWER_IS_BETTER, Plan, Unit
+from repro_nb.records.plan import DIRECT, FOREIGN, LOWER_IS_BETTER, SOURCE_WORDS, Plan, Source, Unit
 
 _RUN_PARAMETERS = """
 # The run: the first seed, how many seeds, and how many at once (0 to choose by the cores).
@@ -47,8 +47,8 @@ def _display(value: object, indent: str = "") -> str:
     return f"{{\n{items}{indent}}}"
 
 
-def assignment(name: str, value: object, source: str, definition: str) -> str:
-    return f"{name} = {value!r}  # {source}: {' '.join(definition.split())}"
+def assignment(name: str, value: object, source: Source, definition: str) -> str:
+    return f"{name} = {value!r}  # {SOURCE_WORDS[source]}: {' '.join(definition.split())}"
 
 
 def _cells(plan: Plan) -> Iterator[NotebookNode]:

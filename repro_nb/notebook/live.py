@@ -8,7 +8,7 @@ import re
 import tokenize
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -21,7 +21,7 @@ from repro_nb.records.evidence import Evidence
 from repro_nb.records.files import write_atomically
 from repro_nb.records.history import CellEdit, Declared
 from repro_nb.records.paper import Value
-from repro_nb.records.plan import Decision, Parameter, Source
+from repro_nb.records.plan import SOURCE_WORDS, Decision, Parameter
 
 _RUN_PARAMETERS = ("seed", "seeds", "workers")
 
@@ -199,7 +199,8 @@ class LiveNotebook:
 
     def _remarks(self, name: str, found: ast.Assign) -> Iterator[str]:
         definition = self.parameters[name].definition if name in self.parameters else ""
-        ours = rf"#\s*(?:{'|'.join(get_args(Source))}): {re.escape(' '.join(definition.split()))}"
+        sources = "|".join([*SOURCE_WORDS, *SOURCE_WORDS.values()])  # format 1 has the keys
+        ours = rf"#\s*(?:{sources}): {re.escape(' '.join(definition.split()))}"
         rows = range(found.lineno, (found.end_lineno or found.lineno) + 1)
         for token in tokenize.generate_tokens(io.StringIO(self._parameter_cell().source).readline):
             if token.type == tokenize.COMMENT and token.start[0] in rows:

@@ -63,6 +63,16 @@ def restore_ids(node: NotebookNode, history: History, attempts: Sequence[Path]) 
     return True
 
 
+def is_as_composed(node: NotebookNode, plan: Plan) -> bool:
+    """Whether it holds nothing of the user's, in code or in prose."""
+    ours, theirs = (
+        listing(cell for cell in each.cells if cell.id not in report_cells.NAMES)
+        for each in (compose(plan), node)
+    )
+    prose = (c for c in node.cells if c.id in report_cells.NAMES and c.cell_type != "code")
+    return ours == theirs and not any(report_cells.users_text(node, cell) for cell in prose)
+
+
 def _given_id(cell: NotebookNode) -> str:
     """Colab keeps it in the metadata."""
     name = str(cell.get("id") or cell.metadata.get("id") or "")

@@ -19,6 +19,15 @@ from repro_nb.records.sharing import Received
 
 Kind = Literal["protocol", "training"]
 Source = Literal["user", "stated", "relational", "somatic", "collective", "default"]
+SOURCE_WORDS: dict[Source, str] = {
+    "user": "user",
+    "stated": "stated",
+    "relational": "from related code",
+    "somatic": "found by running",
+    "collective": "common practice",
+    "default": "default",
+}
+"""What a reader sees. JSON has the keys."""
 Origin = Literal["shipped", "user", "model", "agent", "repository", "imported"]
 """Who wrote a unit. Code of any origin but the first two is foreign."""
 FOREIGN = ("model", "agent", "repository", "imported")

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from repro_nb.records.authoring import Usage
 from repro_nb.records.history import Calibration, Estimate, Finding, StopReason
 from repro_nb.records.paper import Value
-from repro_nb.records.plan import Kind, Neighbour, Source
+from repro_nb.records.plan import SOURCE_WORDS, Kind, Neighbour, Source
 from repro_nb.records.recovery import Recovery
 from repro_nb.records.setup import Point
 from repro_nb.records.sharing import Recheck
@@ -69,6 +69,10 @@ class DecisionRow(BaseModel):
     quote: str = ""
     alternatives: list[str] = []
     """The values that lost to this one, each with its source."""
+
+    @property
+    def source_in_words(self) -> str:
+        return SOURCE_WORDS[self.source]
 
 
 class FindingRow(Finding):

@@ -16,7 +16,7 @@ from repro_nb.knowledge.catalogue import Catalogue
 from repro_nb.knowledge.general import general_plan, has_template
 from repro_nb.knowledge.planning import make_plan
 from repro_nb.knowledge.store import Graph
-from repro_nb.notebook.cells import listing
+from repro_nb.notebook.recognising import is_as_composed
 from repro_nb.papers.texts import digest_of
 from repro_nb.records import places
 from repro_nb.records.advice import Adviser
@@ -205,8 +205,7 @@ def _give_data(folder: Folder, request: Request) -> None:
         return
     with folder.exclusive():
         notebook, old = folder.notebook(), folder.manifest
-        edited = listing(notebook.node.cells) != notebook.record.get("cells")
-        if edited or notebook.hashes() != old.composed or folder.attempts or old.repairs:
+        if folder.attempts or old.repairs or not is_as_composed(notebook.node, old.plan):
             raise ReproError(
                 f"{folder.path} was written without its data, and has been changed since. Load the"
                 " paper with --data into a new folder with --dir, and copy your changes over."

@@ -121,7 +121,7 @@ def _claims(title: str, claims: list[Claim]) -> Section:
 def details(report: Report) -> list[Section]:
     def decisions(title: str, stated: bool) -> Section:
         rows = [
-            [each.name, each.value, each.source, each.evidence]
+            [each.name, each.value, each.source_in_words, each.evidence]
             for each in report.decisions
             if (each.source == "stated") == stated
         ]
@@ -141,7 +141,7 @@ def details(report: Report) -> list[Section]:
         decisions("What this paper doesn't tell you", False),
         _list(f"Protocol: {protocol.status}", [protocol.summary]) if protocol else _list("", []),
         Section("Related papers", ("Paper", "Weight", "Why"), neighbours),
-        Section("Units", ("Slot", "Unit", "Label", "From", "Change"), units),
+        Section("Units", ("Part", "Unit", "Label", "From", "Change"), units),
         Section("Rules", ("Rule", "Used", "Why"), rules),
         _list("What was tried", report.tried),
         Section("Findings", ("Attempt", "Finding", "Evidence"), findings),

@@ -3,10 +3,9 @@
 # %% [markdown] name="about-parameters"
 # ## Parameters
 #
-# Every choice that the run needs is in this cell, marked with its source. *Stated* values are the
-# paper's. *Relational* ones come from related papers and their code, *collective* ones from what a
-# group of papers agrees on, and *somatic* ones from running this notebook. *Default* values are
-# our assumptions. The last section gives the evidence for each.
+# Every choice that the run needs is in this cell, marked with its source: *stated* by the paper,
+# *from related code*, *common practice* in a group of papers, *found by running* this notebook, or
+# a *default* that we assume. The last section gives the evidence for each.
 
 # %% name="parameters" tags=["parameters"] generate="parameters"
 

@@ -1,0 +1,154 @@
+"""Loading a table."""
+
+from pathlib import Path
+
+import pytest
+from support_runs import decisions, editing, shown
+
+import repro_nb
+from repro_nb import ReproError
+from repro_nb.ui.cli import invoke
+
+PAPER = """# Lines Suffice
+
+## Abstract
+
+We revisit NLinear, which does well on ETTh2.
+
+## Experiments
+
+We use a look-back window of 336 for all models.
+
+Table 1: Ablation of the parts of NLinear on ETTh1.
+
+| Method | Horizon | MSE |
+|---|---|---|
+| NLinear (ours) | 96 | 0.374 |
+| w/o shift | 96 | 0.399 |
+
+Table 2: Forecasting errors.
+
+| Method | Horizon | ETTh1 MSE | ETTh1 MAE | ETTh2 MSE | ETTh2 MAE |
+|---|---|---|---|---|---|
+| Bigformer | 96 | 0.449 | 0.459 | 0.358 | 0.397 |
+| Linear | 96 | 0.375 | 0.397 | 0.288 | 0.352 |
+| NLinear (ours) | 96 | 0.374 | 0.394 | 0.277 | 0.338 |
+| NLinear (ours) | 192 | 0.408 | 0.415 | 0.344 | 0.381 |
+"""
+UNKNOWN = (
+    "# Moss\n\nTable 1: Accuracy.\n\n| Method | Lichens |\n|---|---|\n| Moss (ours) | 91.2 |\n"
+)
+
+
+@pytest.fixture
+def paper(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (path := tmp_path / "paper.md").write_text(PAPER)
+    return path
+
+
+def cells(report):
+    return {(r.method, r.dataset, r.conditions["horizon"], r.metric): r for r in report.results}
+
+
+def test_with_no_claim_named_it_is_the_main_table(paper):
+    report = repro_nb.load(paper)
+    found = cells(report)
+    assert (len(found), {each.table for each in report.results}) == (16, {"Table 2"})
+    assert (report.results[0].method, report.results[0].dataset) == ("NLinear", "ETTh2")
+    assert found["Bigformer", "ETTh1", "96", "MSE"].verdict == "needs_implementation"
+    errors = [found["Linear", "ETTh1", "96", each] for each in ("MSE", "MAE")]
+    assert [(each.verdict, each.reported) for each in errors] == [(None, 0.375), (None, 0.397)]
+    assert errors[0].folder == errors[1].folder
+    assert len({each.folder for each in report.results} - {None}) == 6
+    assert {each.outcome for each in report.conclusions} == {"untested"}
+    assert "| 0.449 (no code) |" in shown(report.folder, "outcome")
+    assert "11 more cells" in report.next_step
+
+
+def test_a_later_call_adds_cells_and_keeps_the_headline(paper):
+    first = repro_nb.load(paper, table=2, dataset="ETTh1", where={"horizon": 96})
+    second = repro_nb.load(paper, table="main", dataset="ETTh2", method="Linear")
+    third = repro_nb.load(first.folder, table="Table 2", dataset="ETTh2", method="Bigformer")
+    assert [len(each.results) for each in (first, second, third)] == [6, 8, 10]
+    assert (third.folder, third.results[0]) == (first.folder, first.results[0])
+
+
+def test_naming_a_claim_gives_that_claim(paper):
+    assert len(repro_nb.load(paper, method="Linear").results) == 1
+
+
+def test_an_unknown_table_is_refused_with_those_there_are(paper):
+    with pytest.raises(ReproError, match="takes main, 1, 2"):
+        repro_nb.load(paper, table=7)
+    assert not Path("reproductions").exists()
+
+
+def test_a_setting_reaches_every_experiment_and_a_review_only_its_dataset(paper):
+    report = repro_nb.load(paper, table="main", method="NLinear", set={"batch_size": 7})
+    repro_nb.review(report.folder, set={"lookback": 104, "horizon": 48}, reason="Misread.")
+    found = {
+        key[1:3]: [decisions(repro_nb.status(each.folder))[name].value for name in NAMES]
+        for key, each in cells(report).items()
+    }
+    assert found == {
+        ("ETTh2", "96"): [7, 104, 48],
+        ("ETTh2", "192"): [7, 104, 192],
+        ("ETTh1", "96"): [7, 336, 96],
+        ("ETTh1", "192"): [7, 336, 192],
+    }
+
+
+NAMES = ("batch_size", "lookback", "horizon")
+
+
+def test_an_edited_paper_reaches_every_cell(paper):
+    repro_nb.load(paper, table=2, dataset="ETTh1", where={"horizon": 96})
+    paper.write_text(PAPER.replace("0.449", "0.450").replace("0.375 | 0.397", "0.385 | 0.398"))
+    found = cells(repro_nb.load(paper, table=2, dataset="ETTh1", where={"horizon": 96}))
+    assert found["Bigformer", "ETTh1", "96", "MSE"].reported == 0.45
+    assert [found["Linear", "ETTh1", "96", e].reported for e in ("MSE", "MAE")] == [0.385, 0.398]
+
+
+def test_a_bundle_holds_the_whole_table(paper, tmp_path):
+    report = repro_nb.load(paper, table=2, dataset="ETTh1", where={"horizon": 96})
+    exported = repro_nb.export(report.folder, tmp_path / "out")
+    assert "0.449 (no code)" in Path(exported.report).read_text("utf-8")
+    arrived = repro_nb.load(exported.bundle, dir=tmp_path / "arrived")
+    assert [(r.label, r.verdict) for r in arrived.results] == [
+        (r.label, r.verdict) for r in report.results
+    ]
+
+
+def test_an_unknown_dataset_is_loaded_and_can_be_given_later(paper, tmp_path):
+    paper.write_text(UNKNOWN)
+    report = repro_nb.load(paper)
+    assert (report.verdict, "--data PATH" in report.next_step) == ("needs_implementation", True)
+    (tmp_path / "lichens.csv").write_text("x,y\n1,0\n")
+    assert "data unit" in repro_nb.load(report.folder, data=tmp_path / "lichens.csv").next_step
+
+
+def test_giving_data_does_not_overwrite_an_edit(paper):
+    paper.write_text(UNKNOWN)
+    folder = repro_nb.load(paper).folder
+    with editing(folder) as found:
+        found["about-setup"].source += "\nMy note."
+    repro_nb.load(folder)
+    with pytest.raises(ReproError, match="has been changed"):
+        repro_nb.load(folder, data="none")
+    assert "My note." in Path(folder, "notebook.ipynb").read_text("utf-8")
+
+
+def test_a_paper_with_no_number_is_loaded(paper, capsys):
+    paper.write_text("# Musings\n\n## Experiments\n\nWe train with a learning rate of 0.03.\n")
+    report = repro_nb.load(paper)
+    assert (report.results, "--value" in report.next_step) == ([], True)
+    assert "0.03" in Path(report.notebook).read_text("utf-8")
+    assert invoke(["load", str(paper)], "repro") == 0
+    assert "--value" in capsys.readouterr().out
+
+
+def test_read_prints_a_table_as_a_table(paper, capsys):
+    invoke(["read", str(paper)], "repro")
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["ETTh1,", "horizon", "96,", "MSE", "0.449", "0.375", "0.374"] in lines
