@@ -12,9 +12,14 @@ from repro_nb.records.plan import Plan
 
 
 def for_attempt(
-    notebook: LiveNotebook, plan: Plan, steps: Sequence[Step], job: Mapping[str, object]
+    notebook: LiveNotebook,
+    plan: Plan,
+    steps: Sequence[Step],
+    job: Mapping[str, object],
+    *,
+    stored: bool = False,
 ) -> NotebookNode:
-    """A look runs the notebook as it is.
+    """A look runs the notebook as it is, and where `stored`, keeps each seed's result.
 
     For any other step, drivers take the place of the cells that open the test set and of those that
     hold the paper's number.
@@ -25,6 +30,9 @@ def for_attempt(
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
     if "look" in steps:
+        if stored:
+            at = [cell.id for cell in node.cells].index("runs")
+            node.cells[at:at] = measuring(look=True)
         return node
     first = next((i for i, c in enumerate(node.cells) if "look" in cells.tags(c)), len(node.cells))
     drivers = [cells.make_cell("code", "job", literal("JOB", dict(job)))]
@@ -46,6 +54,12 @@ def driver(plan: Plan, step: Step) -> list[NotebookNode]:
     return [*_preamble(plan, step), *map(cells.finished, cells.template(f"drivers/{step}.py"))]
 
 
+def measuring(*, look: bool) -> list[NotebookNode]:
+    """The cells that store and recall measurements."""
+    found = cells.template("drivers/measurements.py")
+    return [cells.finished(cell) for cell in found if look or "look" not in cells.tags(cell)]
+
+
 def leak_cells(plan: Plan) -> list[NotebookNode]:
     found = cells.template(plan.task.template)
     return [cells.finished(cell) for cell in found if "audit" in cells.tags(cell)]
@@ -54,6 +68,8 @@ def leak_cells(plan: Plan) -> list[NotebookNode]:
 def _preamble(plan: Plan, step: Step) -> list[NotebookNode]:
     if step == "audit":
         return leak_cells(plan)
+    if step in ("validate", "search", "ablate"):
+        return measuring(look=False)
     if step != "calibrate":
         return []
     units = {each.unit.name: each.unit for each in plan.baselines}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from repro_nb.records.execution import Event, Execution
 from repro_nb.records.paper import Value
@@ -36,7 +36,7 @@ class Estimate(BaseModel):
 
 
 class Attempt(BaseModel):
-    """One execution of the notebook. It is written once and never changed."""
+    """One execution of the notebook. It is written once; a killed one gains `scored` later."""
 
     number: int
     steps: list[Step]
@@ -52,6 +52,10 @@ class Attempt(BaseModel):
     guarded: bool = False
     """The method ran apart from the test targets, and another kernel scored its predictions."""
     estimate: Estimate | None = None
+    shelf: str = Field("", pattern=r"^[\w-]*$")
+    """The fingerprint under which its measurements are stored, if they are."""
+    scored: bool = False
+    """It stored a new test result, so it is a look even if it did not end."""
 
     @property
     def sound(self) -> bool:
@@ -60,10 +64,15 @@ class Attempt(BaseModel):
 
     @property
     def saw_test(self) -> bool:
-        return "look" in self.steps and self.event("runs") is not None
+        return "look" in self.steps and (self.scored or self.event("runs") is not None)
 
     def repeats(self, look: "Attempt") -> bool:
-        """It has the same test results: seed by seed, or one result for every seed."""
+        """It has the same test results: seed by seed, or one result for every seed.
+
+        Or it goes on with a look that was stopped.
+        """
+        if not look.runs and (self.fingerprint, self.seeds) == (look.fingerprint, look.seeds):
+            return look.execution.outcome != "finished"
         ours, theirs = ([run.get("test") for run in each.runs] for each in (self, look))
         constant = all(each == ours[0] for each in ours + theirs) if ours and theirs else False
         return constant or (bool(ours) and self.seeds == look.seeds and ours == theirs)

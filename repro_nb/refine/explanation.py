@@ -6,7 +6,7 @@ from repro_nb.knowledge.stated import UNUSED
 from repro_nb.records.history import Attempt
 from repro_nb.records.plan import GIVEN_SPREAD, SET_BY_USER, Plan
 from repro_nb.records.report import Result
-from repro_nb.refine import doubts, ledger, verdict
+from repro_nb.refine import doubts, ledger, measurements, verdict
 from repro_nb.refine.standing import Standing
 
 QUOTED = 2
@@ -48,7 +48,7 @@ def _outcome(now: Standing, result: Result) -> str:
             " it written: by a model with --model, or by a coding agent with `repro units`."
         )
     if result.mean is None:
-        if len(folder.looks) >= verdict.MOST_LOOKS:
+        if len(folder.looks) >= verdict.MOST_LOOKS and not measurements.stopped_look(now):
             return (
                 f"All {verdict.MOST_LOOKS} looks at the test set are spent, and the last one was"
                 " not a finished run of the notebook as it is now. `repro undo` reverts a change."
@@ -128,7 +128,7 @@ def next_step(now: Standing) -> str:
         slot = now.open_slots[0]
         return f"Write the {slot} unit: `repro units` has its brief, and `repro submit` takes it."
     spare = verdict.MOST_LOOKS - len(now.folder.looks)
-    if now.look is None and not spare:
+    if now.look is None and not spare and not measurements.stopped_look(now):
         return "Every look at the test set is spent. `repro undo` returns to the last one's code."
     if now.look is None or now.stop_reason in (None, "interrupted"):
         return "`repro run` takes the notebook to a verdict."

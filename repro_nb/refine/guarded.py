@@ -21,7 +21,7 @@ from repro_nb.execution.engine import execute
 from repro_nb.notebook.stages import Stages, joined
 from repro_nb.records.execution import Event, Execution, Kernel
 from repro_nb.records.history import Attempt
-from repro_nb.refine import hearsay
+from repro_nb.refine import hearsay, measurements
 from repro_nb.refine.standing import Standing
 
 MOST_KEPT_BYTES = 50_000_000
@@ -93,9 +93,10 @@ class Guarded:
             return
         dealt, method = self._one(events, "dealt"), place()
         begun = time.monotonic()
-        said = self._execute(
-            self.stages.training(self.steps, job), method, dealer / "dealt", foreign=True
-        )
+        with measurements.lent(self.now.folder, self.attempt, method):
+            said = self._execute(
+                self.stages.training(self.steps, job), method, dealer / "dealt", foreign=True
+            )
         said = hearsay.accepted(said, self.steps, job, time.monotonic() - begun)
         if not job["scored"]:
             self._events += said

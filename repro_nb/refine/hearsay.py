@@ -76,7 +76,7 @@ def accepted(
 def showable(event: Event) -> bool:
     """Whether it is progress, in a form that a view can show."""
     if event.get("kind") != "progress":
-        return event.get("kind") == "trial"
+        return event.get("kind") in ("trial", "recalled")
     try:
         _Progress.model_validate(event, strict=True)
     except ValidationError:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from repro_nb.records.history import Attempt, Finding, Patch, Repair, Step, StopReason
 from repro_nb.records.plan import DIRECT, Plan
-from repro_nb.refine import calibration, ledger, repairs, search, verdict
+from repro_nb.refine import calibration, ledger, measurements, repairs, search, verdict
 from repro_nb.refine.consulting import Consultant
 from repro_nb.refine.runner import Runner, Stop
 from repro_nb.refine.standing import Standing
@@ -43,6 +43,7 @@ class Loop:
         return self.folder.plan
 
     def run(self) -> StopReason:
+        measurements.clear_away(self.folder)
         self.folder.manifest.stop_reason = None
         self.folder.save()
         for obstacle in Standing(self.folder).obstacles:
@@ -86,6 +87,8 @@ class Loop:
             raise Stop("budget")
         if now.calibration is None:
             self._calibrate(now)
+        elif stopped := measurements.stopped_look(now, self.seeds):
+            self._look_at(now, stopped.seeds[0] // 1000, len(stopped.seeds))
         elif not (self._search(now) or self._validate(now) or self._improve(now)):
             if now.look is None or self._needs_more_seeds(now, now.look):
                 self._look(now)
@@ -271,6 +274,9 @@ class Loop:
         if not fresh and self.runner.seconds < count * _seconds_a_seed(now.validation):
             self.runner.say("Too little time is left for a look at the test set. Run it again.")
             raise Stop("budget")
+        self._look_at(now, number, count)
+
+    def _look_at(self, now: Standing, number: int, count: int) -> None:
         first = 1000 * number
         now.notebook.use(seed=first, seeds=count)
         self.folder.save(now.notebook)

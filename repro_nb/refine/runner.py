@@ -15,7 +15,7 @@ from repro_nb.execution.packages import provide
 from repro_nb.notebook.drivers import for_attempt
 from repro_nb.records.execution import Event, Execution, Kernel
 from repro_nb.records.history import Attempt, Progress, Step, StopReason, Update
-from repro_nb.refine import trust
+from repro_nb.refine import measurements, trust
 from repro_nb.refine.diagnosis import diagnose
 from repro_nb.refine.folder import Folder
 from repro_nb.refine.guarded import Guarded
@@ -69,6 +69,7 @@ class Runner:
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             execution=Execution(outcome="interrupted", seconds=0, kernel=self.kernel),
             guarded=standing.guarded,
+            shelf=measurements.shelf(standing, steps, self.kernel),
         )
         self.progress(Update(text=f"Attempt {attempt.number}: {purpose}", event={"kind": "begun"}))
         started = time.monotonic()
@@ -83,17 +84,20 @@ class Runner:
             scratch = self.folder.begin(attempt, apart.outline(job))
             executed, attempt.execution = apart.run(job, scratch, data)
         else:
-            notebook = for_attempt(standing.notebook, standing.plan, steps, job)
-            executed, attempt.execution = execute(
-                notebook,
-                kernel=self.kernel,
-                scratch=self.folder.begin(attempt, notebook),
-                data=data,
-                seconds=self.seconds,
-                requirements=requirements,
-                on_event=show,
-                stop=smoke,
-            )
+            stored = bool(attempt.shelf)
+            notebook = for_attempt(standing.notebook, standing.plan, steps, job, stored=stored)
+            scratch = self.folder.begin(attempt, notebook)
+            with measurements.lent(self.folder, attempt, scratch):
+                executed, attempt.execution = execute(
+                    notebook,
+                    kernel=self.kernel,
+                    scratch=scratch,
+                    data=data,
+                    seconds=self.seconds,
+                    requirements=requirements,
+                    on_event=show,
+                    stop=smoke,
+                )
         self.attempts_left -= 1
         self.seconds -= time.monotonic() - started
         events = attempt.execution.events
@@ -101,6 +105,7 @@ class Runner:
         attempt.execution.events = latest + [e for e in events if e.get("kind") != "progress"]
         attempt.findings = smoke.findings() or diagnose(attempt, standing.plan.target)
         self.folder.finish(attempt, executed)
+        measurements.clear_away(self.folder)
         for finding in attempt.findings:
             self.say(f"  Found {finding.name}: {finding.evidence}")
         return attempt

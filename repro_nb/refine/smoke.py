@@ -51,6 +51,7 @@ class Smoke(threading.Event):
         self._scale = scale_of(plan.parameters) if "validate" in attempt.steps else None
         self._first: dict[str, tuple[float, float]] = {}
         self._too_long: Finding | None = None
+        self._recalled, self._at_once = 0, 1
 
     def is_set(self) -> bool:
         return self._too_long is not None or self._stop.is_set()
@@ -60,6 +61,9 @@ class Smoke(threading.Event):
         return [self._too_long] if self._too_long and ended else []
 
     def see(self, event: Event) -> None:
+        match event:
+            case {"kind": "recalled", "count": int(count), "at_once": int(at_once)}:
+                self._recalled, self._at_once = count, at_once
         if not self._scale or self._attempt.estimate or event.get("kind") != "progress":
             return
         now, done = time.monotonic(), progress_of(event, self._scale)
@@ -69,8 +73,8 @@ class Smoke(threading.Event):
 
     def _estimate(self, scale: str, seconds_each: float, event: Event) -> None:
         megabytes = event.get("megabytes")
-        values, seeds = self._attempt.values, len(self._attempt.seeds)
-        at_once = max(1, len(self._first.keys() - {"None"}))
+        values, seeds = self._attempt.values, len(self._attempt.seeds) - self._recalled
+        at_once = max(1, self._at_once, len(self._first.keys() - {"None"}))
         one = seconds_each * float(values[scale])
         rounds = math.ceil(seeds / at_once)
         to_verdict = rounds + 2 * math.ceil(FEWEST_SEEDS / at_once)  # a refit doubles a look

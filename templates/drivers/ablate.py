@@ -5,15 +5,15 @@
 
 
 # %% name="ablate"
-def test_without(name, default, seed):
-    chosen = {**decisions, name: default}
+def test_without(chosen, seed):
     try:
         model, _ = fit(chosen, seed, refit=True, watch=watcher(f"without {name}"))
-        return evaluate(model, chosen, seed)[METRIC]
+        return {"result": evaluate(model, chosen, seed)[METRIC]}
     except ValueError:  # the default cannot be applied to this dataset
-        return None
+        return {"result": None}
 
 
 for name, default in JOB["defaults"].items():
-    values = run_all(test_without, [(name, default, each) for each in JOB["seeds"]])
+    jobs = [({**decisions, name: default}, each) for each in JOB["seeds"]]
+    values = Measurements.results(test_without, jobs)
     report("ablation", f"{name} = {default!r}: {values}", name=name, values=values)

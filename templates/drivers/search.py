@@ -3,6 +3,7 @@
 #
 # Candidates are compared on validation data alone. A trial that is behind the median trial halfway
 # through is pruned. Trials go two at a time on any machine, so the path is the same everywhere.
+# A stored run is replayed to the pruner instead of trained, and one that was pruned stays so.
 
 # %% name="search-trials"
 import optuna
@@ -25,9 +26,8 @@ def run_trial(number, candidate):
     trial, show = asked[number], watcher(f"trial {len(tried) + 1 + number - min(asked)}")
     chosen, steps, pruned = {**decisions, **candidate}, {}, False
 
-    def watch(row):
+    def prune(row):
         nonlocal pruned
-        show(row)
         if "fold" in row:  # a method that shows no epochs cannot be pruned
             return False
         done = row["steps"] / chosen["steps"] if "steps" in row else row["epoch"] / chosen["epochs"]
@@ -38,8 +38,19 @@ def run_trial(number, candidate):
         pruned = candidate != start and step < 100 and bool(trial.should_prune())
         return pruned
 
-    run = fit(chosen, JOB["seeds"][0], watch=watch)[1]
-    return run, steps, pruned
+    def train_trial(chosen, seed):
+        return Measurements.train(chosen, seed, lambda row: show(row) or prune(row))
+
+    stored = Measurements.recall(chosen, JOB["seeds"][0], partly=candidate != start)
+    if not stored:
+        return Measurements.make(train_trial, chosen, JOB["seeds"][0])["result"], steps, pruned
+    run, rows = stored["result"], stored["rows"]
+    seen = next((count for count, row in enumerate(rows, 1) if prune(row)), len(rows))
+    if seen < len(rows):  # it counts for what it had reached by then
+        best = max(rows[:seen], key=lambda row: SIGN * row["validation"])
+        kept = best if chosen.get("early_stopping") else rows[seen - 1]
+        run = {**run, **kept, "history": rows[:seen]}
+    return run, steps, pruned or stored["pruned"]
 
 
 def merit(run):
@@ -127,16 +138,16 @@ while centre != ranked()[0]["candidate"] and len(tried) < JOB["trials"]:
 
 
 # %% name="search-finalists"
-def confirm(candidate, seed):
-    return fit({**decisions, **candidate}, seed, watch=watcher(f"finalist, seed {seed}"))[1]
+def confirm(chosen, seed):
+    return Measurements.train(chosen, seed, watcher(f"finalist, seed {seed}"))
 
 
 finalists = [each for each in ranked() if not each["pruned"]][: JOB["finalists"]]
 if JOB["defended"]:
     finalists = [tried[0], *(each for each in finalists if each is not tried[0])]
-jobs = [(each["candidate"], seed) for each in finalists for seed in JOB["seeds"][1:]]
+jobs = [(decisions | each["candidate"], seed) for each in finalists for seed in JOB["seeds"][1:]]
 started = time.monotonic()
-confirmed = iter(run_all(confirm, jobs))
+confirmed = iter(Measurements.results(confirm, jobs))
 seconds = (time.monotonic() - started) * len(JOB["seeds"]) / max(1, len(jobs))
 for each in finalists:
     each["runs"] += [next(confirmed) for _ in JOB["seeds"][1:]]

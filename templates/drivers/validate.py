@@ -5,11 +5,11 @@
 
 
 # %% name="validate"
-def train_only(seed):
-    return fit(decisions, seed, watch=watcher(f"seed {seed}"))[1]
+def train_only(chosen, seed):
+    return Measurements.train(chosen, seed, watcher(f"seed {seed}"))
 
 
 started = time.monotonic()
-runs = run_all(train_only, [(each,) for each in JOB["seeds"]])
+runs = Measurements.results(train_only, [(decisions, each) for each in JOB["seeds"]])
 text = f"Validation {METRIC}: {[round(run['validation'], 4) for run in runs]}"
 report("runs", text, runs=runs, seconds=time.monotonic() - started)
