@@ -28,17 +28,22 @@ def outcome(done):
     return report["verdict"], report["results"][0]["values"], report["test_looks"], decided
 
 
+def measured(folder, place="measurements/*"):
+    """Each measurement's content, which holds its duration: one that is made again differs."""
+    return {(path.name, path.read_bytes()) for path in folder.glob(f"attempts/{place}/*.json")}
+
+
 @pytest.fixture(scope="module")
 def unharmed(corpus, tmp_path_factory):
     place, started = tmp_path_factory.mktemp("whole"), time.monotonic()
     variables = {"REPRO_NB_MIRROR": str(corpus), "REPRO_NB_HOME": str(place / "home")}
     done = repro(*RUN, "--dir", place / "run", env=os.environ | variables)
-    return outcome(done), time.monotonic() - started
+    return outcome(done), time.monotonic() - started, len(measured(place / "run"))
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_killed_run_resumes_to_the_same_verdict(mirror, tmp_path, unharmed, seed):
-    expected, seconds = unharmed
+    expected, seconds, count = unharmed
     moment = random.Random(seed).uniform(0, seconds)
     command = [sys.executable, "-c", "from repro_nb.ui.cli import main; main()", *RUN]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -48,14 +53,17 @@ def test_a_killed_run_resumes_to_the_same_verdict(mirror, tmp_path, unharmed, se
     begun = len(list(tmp_path.glob("attempts/[0-9]*")))
     ended = [path.parent for path in tmp_path.glob("attempts/[0-9]*/attempt.json")]
     kept = {p: p.read_bytes() for d in ended for p in (d / "attempt.json", d / "notebook.ipynb")}
+    finished = measured(tmp_path) | measured(tmp_path, "*/scratch/measurements")
 
     assert outcome(repro(*RUN, "--dir", tmp_path)) == expected
+    assert finished <= measured(tmp_path) and len(measured(tmp_path)) == count
     assert {path: path.read_bytes() for path in kept} == kept
     folder = Folder(tmp_path)
     assert len(folder.attempts) >= begun
     for attempt in folder.attempts:
         nbformat.validate(folder.executed(attempt))
     print(f"Killed at {moment:.1f} of {seconds:.0f} s, after {begun} attempts had begun.")
+    print(f"{len(finished)} of {count} measurements were stored, and none was made again.")
 
 
 def test_a_full_disk_loses_nothing(mirror, tmp_path):

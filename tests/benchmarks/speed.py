@@ -4,6 +4,7 @@ pip install torch_geometric
 REPRO_NB_MIRROR=<corpus> pytest -s tests/benchmarks/speed.py
 """
 
+import shutil
 import subprocess
 import sys
 import time
@@ -58,6 +59,7 @@ def test_an_attempt_against_bare_papermill(mirror, tmp_path):
     runner = Runner(folder, choose_kernel("local"), 9, 3600, lambda update: None)
 
     def attempt():
+        shutil.rmtree(folder.path / "attempts" / "measurements", ignore_errors=True)
         assert runner.attempt(Standing(folder), ["look"], "", {}, [0, 1, 2]).sound
 
     def bare():

@@ -38,3 +38,17 @@ def test_only_a_run_that_cannot_end_in_time_is_given_up(
     }
     assert (watch.is_set(), len(said)) == (bool(fewer), 0 if fewer else 1)
     assert [each.subject for each in watch.findings()] == [fewer] * bool(fewer)
+
+
+def test_recalled_seeds_take_no_time_and_leave_the_estimate_for_a_verdict_alone(monkeypatch):
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(smoke, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    attempt = SimpleNamespace(steps=["validate"], seeds=[0, 1, 2], estimate=None)
+    attempt.values = {"epochs": 1000}
+    plan = SimpleNamespace(parameters={"epochs": EPOCHS})
+    watch = smoke.Smoke(attempt, plan, 600, threading.Event(), print)
+    watch.see({"kind": "recalled", "count": 2, "at_once": 2})
+    for epoch in range(1, 12):
+        clock.now = epoch / 2
+        watch.see({"kind": "progress", "run": "seed 2", "epoch": epoch})
+    assert (watch.is_set(), attempt.estimate.seconds_to_verdict) == (False, 500 * (1 + 2 * 2))

@@ -1,0 +1,95 @@
+"""No finished seed is trained again, on real kernels."""
+
+import shutil
+import signal
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+from support_authors import DATA, EVALUATION, METHOD, study
+from support_docker import docker_kernel  # noqa: F401
+from support_runs import replace, small_reproduction
+
+import repro_nb
+from repro_nb.execution.engine import execute
+from repro_nb.execution.kernels import choose_kernel
+from repro_nb.notebook import cells, drivers
+from repro_nb.refine import measurements
+from repro_nb.refine.folder import Folder
+from repro_nb.refine.runner import Runner
+from repro_nb.refine.standing import Standing
+
+# The last seed of a look waits for as long as the file `hold` is there.
+LOGGED = """    with open({log!r}, "a") as log:
+        print(seed, file=log)
+    while seed == 1002 and os.path.exists({hold!r}):
+        time.sleep(0.1)
+
+    def new_model"""
+
+
+def test_a_killed_look_goes_on_with_its_last_seed_and_counts_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("REPRO_NB_WORKERS", "2")
+    folder = small_reproduction(tmp_path, text="We use a learning rate of 0.01 for 3 epochs.")
+    log, hold = tmp_path / "log", tmp_path / "hold"
+    replace(folder, "fit", "    def new_model", LOGGED.format(log=str(log), hold=str(hold)))
+    hold.touch()
+    command = [sys.executable, "-c", "from repro_nb.ui.cli import main; main()", "run", folder]
+    with subprocess.Popen([*command, "--kernel", "local", "--seeds", "3"]) as process:
+        while len(list(folder.glob("attempts/002/scratch/measurements/*.json"))) < 2:
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.2)
+        process.send_signal(signal.SIGKILL)
+
+    abandoned = Folder(shutil.copytree(folder, tmp_path / "abandoned"))
+    replace(abandoned.path, "parameters", "learning_rate = 0.01", "learning_rate = 0.02")
+    with abandoned.exclusive():
+        measurements.clear_away(abandoned)
+    assert repro_nb.status(abandoned.path).test_looks == 1
+    assert measurements.stopped_look(Standing(abandoned)) is None
+
+    log.write_text("")
+    hold.unlink()
+    report = repro_nb.run(folder, kernel="local")
+    assert (log.read_text().split(), report.test_looks, report.attempts) == (["1002"], 1, 3)
+    assert [run["seed"] for run in Folder(folder).looks[0].runs] == [1000, 1001, 1002]
+    assert "Measurements" not in (folder / "notebook.ipynb").read_text(encoding="utf-8")
+
+
+def test_guarded_code_recalls_validation_runs_and_no_test_result(tmp_path):
+    folder = Folder(study(tmp_path, DATA, EVALUATION, METHOD))
+    runner, now = Runner(folder, choose_kernel("local"), 2, 600, print), Standing(folder)
+    first = runner.attempt(now, ["validate"], "", {}, [0, 1])
+    stored = {path: path.read_bytes() for path in folder.path.glob("attempts/measurements/*/*")}
+    second = runner.attempt(now, ["validate"], "", {}, [0, 1, 2])
+    assert (second.sound, second.runs[:2], len(stored)) == (True, first.runs, 2)
+    assert {path: path.read_bytes() for path in stored} == stored
+    assert not any(measurements.shelf(now, [step], runner.kernel) for step in ("look", "ablate"))
+
+
+def test_a_container_stores_and_recalls_and_its_seconds_are_those_of_training(
+    tmp_path,
+    docker_kernel,  # noqa: F811
+):
+    start = """
+import math, os, random, sys, time
+workers, decisions, METRIC, JOB = 2, {}, "accuracy", {"seeds": [0, 1, 2, 3]}
+
+def fit(decisions, seed, watch):
+    time.sleep(0.3)
+    return None, {"seed": seed, "validation": random.random()}
+"""
+    found = [*cells.template("parts/report.py"), *cells.template("parts/workers.py")]
+    found += [*drivers.measuring(look=False), *cells.template("drivers/validate.py")]
+    code = [start, *(cell.source for cell in found if cell.cell_type == "code")]
+    notebook, events = new_notebook(cells=[new_code_cell(each) for each in code]), []
+    folder, attempt = SimpleNamespace(path=tmp_path), SimpleNamespace(shelf="a", steps=[])
+    for scratch in (tmp_path / "first", tmp_path / "second"):
+        scratch.mkdir()
+        with measurements.lent(folder, attempt, scratch):
+            options = {"kernel": docker_kernel, "data": tmp_path / "data", "seconds": 120}
+            events.append(execute(notebook, scratch=scratch, **options)[1].events[-1])
+    assert events[0]["runs"] == events[1]["runs"]
+    assert 0.6 <= events[1]["seconds"] <= events[0]["seconds"]
