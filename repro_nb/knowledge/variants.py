@@ -14,7 +14,7 @@ from repro_nb.knowledge.subsets import with_subsets
 from repro_nb.records.evidence import Evidence, Obstacle
 from repro_nb.records.paper import Claim, Paper, Setting, Value
 from repro_nb.records.plan import Decision, Parameter
-from repro_nb.records.protocol import UNCLEAR
+from repro_nb.records.protocol import BORROWED, UNCLEAR
 from repro_nb.records.variants import INPUTS, ONE_BATCH, SIZES, VARIANTS
 
 _NO_SCOPE = re.compile(
@@ -94,11 +94,21 @@ class Variants:
             ranked = self._with_batch(self._with_target(ranked, conditions))
         if "negatives_per" not in self.needed:
             ranked = [(rank, _for_each_edge(each)) for rank, each in ranked]
+        self._refuse_a_borrowed_test_set([each for rank, each in ranked if rank >= 0])
         foreign = [(r, s) for r, s in ranked if s.name in VARIANTS and s.name not in self.needed]
         for quote, each in {s.quote: s for r, s in foreign if r >= 0 and self._stops(s)}.items():
             what = f"{each.name} = {each.value} ({place(each)})"
             self._refuse(f"The paper states {what}, which this task's notebook cannot do.", quote)
         return [pair for pair in ranked if pair not in foreign]
+
+    def _refuse_a_borrowed_test_set(self, said: list[Setting]) -> None:
+        """Where the dataset has none we cross-validate, which is another experiment."""
+        folded = "folds" in self.needed and "test_size" not in self.holdings.facts
+        lent = [each for each in said if (each.name, each.value) == ("split", BORROWED)]
+        if folded and lent and not any(each.name == "folds" for each in said):
+            where = place(lent[0])
+            problem = f"The paper takes its split from another work, whose files we lack ({where})."
+            self._refuse(problem, lent[0].quote)
 
     def _unless_aside(self, rank: int, setting: Setting) -> Setting | None:
         """A further experiment is not the first table's. It may be a later one's."""

@@ -65,12 +65,13 @@ def restore_ids(node: NotebookNode, history: History, attempts: Sequence[Path]) 
 
 def is_as_composed(node: NotebookNode, plan: Plan) -> bool:
     """Whether it holds nothing of the user's, in code or in prose."""
+    written = {*node.metadata["repro_nb"].get("written", {})}
     ours, theirs = (
-        listing(cell for cell in each.cells if cell.id not in report_cells.NAMES)
+        listing(cell for cell in each.cells if cell.id not in {*written, *report_cells.NAMES})
         for each in (compose(plan), node)
     )
-    prose = (c for c in node.cells if c.id in report_cells.NAMES and c.cell_type != "code")
-    return ours == theirs and not any(report_cells.users_text(node, cell) for cell in prose)
+    added = (report_cells.users_text(node, cell) for cell in node.cells if cell.id in written)
+    return ours == theirs and not any(added)
 
 
 def _given_id(cell: NotebookNode) -> str:

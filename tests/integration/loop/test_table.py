@@ -19,7 +19,7 @@ Table 1: Test results on TREC (%).
 |---|---|---|
 | Oldnet | 60.0 | 40.0 |
 | MNB-bi | 70.0 | 30.0 |
-| MNB-uni (ours) | 95.0 | 5.0 |
+| MNB-uni | 95.0 | 5.0 |
 """
 
 

@@ -387,5 +387,7 @@ def test_a_held_out_last_item_is_read_in_any_order(plan):
 
 
 def test_another_works_split_is_not_taken_for_cross_validation(plan):
-    (obstacle,) = plan("folds", "We used the training/test split in (Ash and Birch 2015).").obstacles
+    (obstacle,) = plan(
+        "folds", "We used the training/test split in (Ash and Birch 2015)."
+    ).obstacles
     assert "another work" in obstacle.problem

@@ -13,17 +13,17 @@ PAPER = """# Lines Suffice
 
 ## Abstract
 
-We revisit NLinear, which does well on ETTh2.
+A known forecaster does well on ETTh2.
 
 ## Experiments
 
 We use a look-back window of 336 for all models.
 
-Table 1: Ablation of the parts of NLinear on ETTh1.
+Table 1: Ablation of the parts on ETTh1.
 
 | Method | Horizon | MSE |
 |---|---|---|
-| NLinear (ours) | 96 | 0.374 |
+| Full model | 96 | 0.374 |
 | w/o shift | 96 | 0.399 |
 
 Table 2: Forecasting errors.
@@ -32,8 +32,8 @@ Table 2: Forecasting errors.
 |---|---|---|---|---|---|
 | Bigformer | 96 | 0.449 | 0.459 | 0.358 | 0.397 |
 | Linear | 96 | 0.375 | 0.397 | 0.288 | 0.352 |
-| NLinear (ours) | 96 | 0.374 | 0.394 | 0.277 | 0.338 |
-| NLinear (ours) | 192 | 0.408 | 0.415 | 0.344 | 0.381 |
+| NLinear | 96 | 0.374 | 0.394 | 0.277 | 0.338 |
+| NLinear | 192 | 0.408 | 0.415 | 0.344 | 0.381 |
 """
 UNKNOWN = (
     "# Moss\n\nTable 1: Accuracy.\n\n| Method | Lichens |\n|---|---|\n| Moss (ours) | 91.2 |\n"
@@ -55,7 +55,7 @@ def test_with_no_claim_named_it_is_the_main_table(paper):
     report = repro_nb.load(paper)
     found = cells(report)
     assert (len(found), {each.table for each in report.results}) == (16, {"Table 2"})
-    assert (report.results[0].method, report.results[0].dataset) == ("NLinear", "ETTh2")
+    assert (report.results[0].method, report.results[0].dataset) == ("Linear", "ETTh2")
     assert found["Bigformer", "ETTh1", "96", "MSE"].verdict == "needs_implementation"
     errors = [found["Linear", "ETTh1", "96", each] for each in ("MSE", "MAE")]
     assert [(each.verdict, each.reported) for each in errors] == [(None, 0.375), (None, 0.397)]
