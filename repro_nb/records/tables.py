@@ -7,14 +7,14 @@ from typing import TypeVar
 
 from repro_nb.records.paper import Claim
 from repro_nb.records.report import Result, number
-from repro_nb.records.study import Conclusion
+from repro_nb.records.study import Conclusion, Outcome
 
 Entry = TypeVar("Entry", Claim, Result)
 
 MOST_CONCLUSIONS = 20
 """On one screen. The JSON has them all."""
 LEGEND = "Each cell has the paper's number, then our mean ± the standard deviation over seeds."
-_WORDS = {
+_WORDS: dict[Outcome, str] = {
     "holds": "hold",
     "reversed": "are reversed",
     "unresolved": "are unresolved",
@@ -37,7 +37,8 @@ def grid(entries: Sequence[Entry], text: Callable[[Entry], str]) -> Grid:
     for entry, part in zip(entries, parts, strict=True):
         column = ", ".join(p for p, v in zip(part, varies, strict=True) if p and v)
         cells.setdefault((entry.method, column), []).append(text(entry))
-    down, across = ([*dict.fromkeys(key[n] for key in cells)] for n in range(2))
+    down = list(dict.fromkeys(method for method, _ in cells))
+    across = list(dict.fromkeys(column for _, column in cells))
     if len(across) > max(len(down), 4):
         down, across = across, down
         cells = {(column, method): each for (method, column), each in cells.items()}

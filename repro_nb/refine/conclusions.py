@@ -51,7 +51,8 @@ def conclude(rows: Sequence[Row]) -> list[Conclusion]:
     columns = defaultdict(list)
     for row in rows:
         columns[column_of(row.claim)].append(row)
-    found, tests, family = [], [], 0
+    tests: list[_Test] = []
+    found, family = [], 0
     for column in columns.values():
         sign = next((each.sign for each in column if each.sign), 0)
         own = [each for each in column if each.claim.own]
