@@ -12,6 +12,8 @@ class Measurements:
     # Imported here, so that they cannot stand in for an import that the notebook lacks.
     import hashlib
     import json
+    import os
+    import sys
     from contextlib import suppress
     from pathlib import Path
 
@@ -35,7 +37,7 @@ class Measurements:
         file, begun = cls.file(chosen, seed), time.monotonic()
         made = {**function(chosen, seed), "seconds": time.monotonic() - begun}
         with cls.suppress(OSError, AttributeError, TypeError):  # it holds without its file
-            partial = file.with_suffix(f".{os.getpid()}.partial")
+            partial = file.with_suffix(f".{cls.os.getpid()}.partial")
             partial.write_text(cls.json.dumps(made, default=lambda value: value.tolist()))
             partial.replace(file)
         return made
@@ -54,8 +56,9 @@ class Measurements:
         run = fit(chosen, seed, watch=record)[1]
         return {"result": run, "rows": rows, "pruned": pruned}
 
-    @staticmethod
-    def at_once():
+    @classmethod
+    def at_once(cls):
+        os, sys = cls.os, cls.sys
         on_gpu = "torch" in sys.modules and sys.modules["torch"].cuda.is_available()
         if on_gpu or sys.platform != "linux":
             return 1

@@ -103,7 +103,7 @@ def work_during_a_run_and_stop_it(lab, folder):
     epochs.press("Enter")
     expect(lab.widget.locator(".rn-error")).to_contain_text("epochs cannot be 'many'")
     expect(epochs).to_have_value("3")
-    epochs.fill("100000")
+    epochs.fill("30000")
     lab.button("Run once").click()  # leaving the field sets the value, and the run waits for that
     expect(lab.widget.locator(".rn-plots")).to_contain_text("Training curves, live")
     seen = lab.points("curves")

@@ -177,7 +177,10 @@ def test_the_seeds_of_one_round_test_every_text_once():
 
 
 @pytest.mark.parametrize(("task", "least"), [("CartPole-v1", 100), ("InvPendulum", 25)])
-def test_an_agent_learns_and_its_return_is_that_of_its_replayed_actions(task, least):
+def test_an_agent_learns_and_its_return_is_that_of_its_replayed_actions(
+    task, least, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)  # MuJoCo writes its log there
     values = {"steps": 4096, "evaluation_interval": 2048, "rollout_steps": 512, "episodes": 3}
     run = SimpleNamespace(**notebook("PPO", task, "return", **values))
     agent, facts = run.fit(run.decisions, 0)

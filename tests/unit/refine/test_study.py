@@ -104,10 +104,10 @@ NAMES = ("batch_size", "lookback", "horizon")
 
 def test_an_edited_paper_reaches_every_cell(paper):
     repro_nb.load(paper, table=2, dataset="ETTh1", where={"horizon": 96})
-    paper.write_text(PAPER.replace("0.449", "0.450").replace("0.375 | 0.397", "0.385 | 0.398"))
+    paper.write_text(PAPER.replace("0.449", "0.450").replace("0.374 | 0.394", "0.385 | 0.398"))
     found = cells(repro_nb.load(paper, table=2, dataset="ETTh1", where={"horizon": 96}))
     assert found["Bigformer", "ETTh1", "96", "MSE"].reported == 0.45
-    assert [found["Linear", "ETTh1", "96", e].reported for e in ("MSE", "MAE")] == [0.385, 0.398]
+    assert [found["NLinear", "ETTh1", "96", e].reported for e in ("MSE", "MAE")] == [0.385, 0.398]
 
 
 def test_a_bundle_holds_the_whole_table(paper, tmp_path):

@@ -111,7 +111,7 @@ def test_the_report_fetches_nothing_and_runs_nothing(planted):
     assert page.select_one(".badge").text == "reproduced"
     assert "93.52" in page.select_one(".figures").text
     assert page.h1.text.endswith(HOSTILE)
-    assert (len(page.select("figure svg")), bool(page.select("math"))) == (2, True)
+    assert (len(page.select("figure svg")), bool(page.select("math"))) == (3, True)
     assert page.select("script, link, iframe, object, [onerror]") == []
     assert {each["src"][:15] for each in page.select("[src]")} == {"data:image/png;"}
     assert {each["href"][:8] for each in page.select("a[href]")} == {"https://"}

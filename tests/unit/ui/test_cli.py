@@ -29,7 +29,7 @@ def paper(tmp_path, monkeypatch):
         ("load paper.md --set optimizer=magic", "adam"),
         ("load paper.md --value 5", "--method"),
         ("load paper.md --value nan --method a --dataset b --metric c", "as printed"),
-        ("load paper.md --value 5 --method a --dataset b --metric c", "no dataset named 'b'"),
+        ("load paper.md --value 5 --table 1", "Leave --table out"),
         ("load paper.md --data nowhere", "neither a file or folder"),
         ("load paper.md --max-calls -1", "limit of calls"),
         ("units .", "not a reproduction"),
@@ -78,7 +78,7 @@ def test_text_output_shows_a_papers_markup_as_it_is_and_lists_what_it_omits(caps
     assert invoke(["read", "paper.md"], "repro") == 0
     out = capsys.readouterr().out
     assert "On [bold]Brackets[/bold]" in out
-    assert "accuracy 68.0" in out
+    assert ["MLP", "68.0"] in map(str.split, out.splitlines())
     assert "batch_size" in out.partition("doesn't tell you")[2]
     assert invoke(["load", "paper.md"], "repro") == 0
     assert "learning_rate" in capsys.readouterr().out.partition("doesn't tell you")[2]

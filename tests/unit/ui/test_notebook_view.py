@@ -18,4 +18,4 @@ def test_a_papers_text_is_not_markup_in_the_page():
     page = BeautifulSoup(shown.outputs[0].data["text/html"], "html.parser")
     assert page.find(["img", "script"]) is None
     assert page.h4.text == MARKUP
-    assert page.find_all("td")[1].text == MARKUP
+    assert page.td.text == MARKUP
