@@ -12,6 +12,7 @@ class Measurements:
     # Imported here, so that they cannot stand in for an import that the notebook lacks.
     import hashlib
     import json
+    import math
     import os
     import sys
     from contextlib import suppress
@@ -82,7 +83,7 @@ class Measurements:
         found = [each or next(made) for each in found]
         if count:
             seconds_each = sum(each["seconds"] for each in found) / len(jobs)
-            started = time.monotonic() - seconds_each * math.ceil(len(jobs) / at_once)
+            started = time.monotonic() - seconds_each * cls.math.ceil(len(jobs) / at_once)
         return [each["result"] for each in found]
 
 
