@@ -14,12 +14,7 @@ Entry = TypeVar("Entry", Claim, Result)
 MOST_CONCLUSIONS = 20
 """On one screen. The JSON has them all."""
 LEGEND = "Each cell has the paper's number, then our mean ± the standard deviation over seeds."
-_WORDS: dict[Outcome, str] = {
-    "holds": "hold",
-    "reversed": "are reversed",
-    "unresolved": "are unresolved",
-    "untested": "are untested",
-}
+_OUTCOMES: tuple[Outcome, ...] = ("reversed", "unresolved", "holds", "untested")
 
 
 @dataclass
@@ -67,15 +62,14 @@ def _both(result: Result) -> str:
 
 def tally(conclusions: Sequence[Conclusion]) -> str:
     counts = Counter(each.outcome for each in conclusions)
-    listed = ", ".join(f"{counts[name]} {words}" for name, words in _WORDS.items() if counts[name])
-    return f"Of {len(conclusions)} orderings that the paper prints: {listed}."
+    listed = ", ".join(f"{name} {counts[name]}" for name in _OUTCOMES if counts[name])
+    return f"The orderings that the paper prints: {listed}."
 
 
 def foremost(conclusions: Sequence[Conclusion]) -> list[Conclusion]:
     """The tested ones, those that speak against the paper first."""
     tested = [each for each in conclusions if each.interval]
-    order = ("reversed", "unresolved", "holds")
-    return sorted(tested, key=lambda each: order.index(each.outcome))[:MOST_CONCLUSIONS]
+    return sorted(tested, key=lambda each: _OUTCOMES.index(each.outcome))[:MOST_CONCLUSIONS]
 
 
 def wording(conclusion: Conclusion) -> str:

@@ -1,5 +1,6 @@
 """A small sentence encoder from the Hugging Face hub, adapted to tell a sentence's topic."""
 
+import os
 from collections.abc import Callable
 from functools import cache
 
@@ -40,9 +41,11 @@ def load(offline: bool) -> Encoder | None:
         )
     except Exception:  # the hub's client has many errors for a file that it cannot get
         return None
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or the import starts reporting to Microsoft
     import onnxruntime
     from tokenizers import Tokenizer
 
+    onnxruntime.disable_telemetry_events()
     options, adapter = onnxruntime.SessionOptions(), weights("adapter")
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(_adapted(network), options, ["CPUExecutionProvider"])

@@ -1,6 +1,11 @@
 """Which sentences count for a claim, and what becomes of them."""
 
+import os
+import subprocess
+import sys
+
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 from support_runs import decisions
 from support_setup import FLIPPED, PUBLIC, UNREAD, loaded
 
@@ -124,3 +129,12 @@ def test_an_unknown_exception_to_working_offline_is_refused(tmp_path, monkeypatc
     monkeypatch.setenv("REPRO_NB_ALLOW", "packages,modles")
     with pytest.raises(ReproError, match="modles"):
         loaded(tmp_path)
+
+
+def test_the_encoder_starts_no_telemetry(tmp_path, real_encoder):
+    """ONNX Runtime's begins by storing an identifier for the machine."""
+    places = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "HF_HUB_CACHE": HF_HUB_CACHE}
+    variables = {k: v for k, v in os.environ.items() if not k.startswith("ORT_")} | places
+    code = "from repro_nb.papers.setup.encoder import load; load(True)('A sentence.')"
+    subprocess.run([sys.executable, "-c", code], env=variables, check=True)
+    assert not list(tmp_path.rglob("Microsoft"))
