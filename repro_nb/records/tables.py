@@ -9,7 +9,7 @@ from repro_nb.records.paper import Claim
 from repro_nb.records.report import Result, number
 from repro_nb.records.study import Conclusion, Outcome
 
-Entry = TypeVar("Entry", Claim, Result)
+Entry = TypeVar("Entry", bound=Claim | Result)
 
 MOST_CONCLUSIONS = 20
 """On one screen. The JSON has them all."""
