@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from repro_nb.records import tables
 from repro_nb.records.report import Report, Result
+from repro_nb.records.study import Conclusion
 from repro_nb.sharing.drawing import BAND, INK, OURS, PAPER, Draw, svg
 
 WIDTH, SEEDS_HEIGHT = 8.4, 1.7
@@ -41,12 +42,11 @@ def seeds(result: Result, render: Render = svg) -> str:
 def conclusions(report: Report) -> str:
     """Each lead with its interval, as a share of the paper's number so that metrics can mix."""
     shown = tables.foremost(report.conclusions)
-    sizes = {(r.method, r.dataset, r.metric): abs(r.reported) or 1 for r in report.results}
     colours = {"holds": BAND, "reversed": PAPER}
 
     def draw(axes: Axes) -> None:
         for row, each in enumerate(shown):
-            share = 100 / sizes.get((each.better, each.dataset, each.metric), 1)
+            share = 100 / _printed_size(each, report)
             low, high = (share * end for end in each.interval or (0, 0))
             colour = colours.get(each.outcome, INK)
             axes.errorbar((low + high) / 2, row, xerr=(high - low) / 2, fmt="o", color=colour)
@@ -56,6 +56,15 @@ def conclusions(report: Report) -> str:
         axes.tick_params(axis="y", length=0)
 
     return svg(draw, WIDTH, 0.8 + 0.27 * len(shown)) if shown else ""
+
+
+def _printed_size(conclusion: Conclusion, report: Report) -> float:
+    cell = (conclusion.better, conclusion.dataset, conclusion.metric)
+    for each in report.results:
+        same = (each.method, each.dataset, each.metric) == cell
+        if same and conclusion.conditions.items() <= each.conditions.items():
+            return abs(each.reported) or 1
+    return 1
 
 
 def _spread(result: Result) -> list[float]:

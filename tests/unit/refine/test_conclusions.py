@@ -5,7 +5,10 @@ import pytest
 from scipy import stats
 
 from repro_nb.records.paper import Claim
+from repro_nb.records.report import Report, Result
+from repro_nb.records.study import Conclusion
 from repro_nb.refine.conclusions import Row, conclude
+from repro_nb.sharing.charts import _printed_size
 
 
 def row(method, printed, runs=(), dataset="Cora", sign=1, **more):
@@ -77,3 +80,18 @@ def test_equal_methods_rarely_differ(seeds, run_rivals):
         ]
         wrong += any(each.outcome in ("holds", "reversed") for each in conclude(rows))
     assert wrong / tables <= 0.05
+
+
+def test_a_lead_is_drawn_as_a_share_of_its_own_column():
+    cell = {"dataset": "ETTh1", "metric": "MSE"}
+    results = [
+        Result(
+            label="", method="New", conditions={"horizon": h}, reported=x, tolerance=0.01, **cell
+        )
+        for h, x in (("96", 0.4), ("720", 0.8))
+    ]
+    report = Report.model_construct(results=results)
+    leads = [
+        Conclusion(better="New", worse="Old", conditions=r.conditions, **cell) for r in results
+    ]
+    assert [_printed_size(each, report) for each in leads] == [0.4, 0.8]
