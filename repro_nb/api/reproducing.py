@@ -130,8 +130,8 @@ def run(
         runner = Runner(folder, chosen, 1 if once else max_attempts, 60 * max_minutes, tell)
         runner.stop = stop or runner.stop
         declared = Catalogue(Graph()).requirements()
-        writes = author and not folder.plan.dataset.missing
-        consultant = Consultant(author, runner, declared, once) if author and writes else None
+        has_data = not folder.plan.dataset.missing
+        consultant = Consultant(author, runner, declared, once) if author and has_data else None
         loop = rerun.loop_for(folder)
         loop(runner, declared, seeds, ablate, once=once, consultant=consultant).run()
         if kept := keeping.keep(folder):

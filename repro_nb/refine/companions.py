@@ -27,7 +27,7 @@ def run_companions(runner: Runner, declared: Collection[str], seeds: int | None)
         if runner.seconds <= 0 or attempts < 1:
             return
         runner = replace(runner, folder=folder, attempts_left=attempts)
-        runner.say(f"{label(folder.plan.target.claim)}")
+        runner.say(label(folder.plan.target.claim))
         with folder.exclusive():
             ledger.set_values(folder, headline.shared_with(folder, pinned))
             try:

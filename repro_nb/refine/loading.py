@@ -139,10 +139,6 @@ def _general(catalogue: Catalogue, paper: Paper, claim: Claim, request: Request)
     return general_plan(catalogue, paper, claim, request.tolerance, files)
 
 
-def graph_for(folder: Folder) -> Graph:
-    return folder.graph()
-
-
 def open_or_create(
     paper: str,
     request: Request,
@@ -155,9 +151,9 @@ def open_or_create(
     graph = Graph()
     reading = papers.read_or_recall(graph, paper, blind=request.blind)
     reading = (adviser and adviser.refine_reading(reading)) or reading
-    if not reading.claims and request.value is None:
-        raise NoClaims(reading, _study_place(reading, request))
     asked, place = request, _study_place(reading, request)
+    if not reading.claims and request.value is None:
+        raise NoClaims(reading, place)
     if request.table is not None and Folder.exists(place):
         request = _of_headline(Folder(place), request)
     plan = plan_for(reading, request, graph)  # bad input ends here, before any download
