@@ -1,23 +1,28 @@
 """The user's steps, as an MCP client may take them: it can neither unlock nor approve anything."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Unpack
 
-from repro_nb.api import authoring, looking_up, reproducing
-from repro_nb.author import units
-from repro_nb.core.authoring import Passages
+from repro_nb.api import authoring, looking_up, reproducing, withholding
+from repro_nb.author import masking, paper_text, units
+from repro_nb.core.authoring import Excerpt, Passages
 from repro_nb.core.errors import ReproError
-from repro_nb.core.history import Progress
+from repro_nb.core.history import Progress, Update
 from repro_nb.core.report import Report
 from repro_nb.data import hosts
 from repro_nb.data.local_files import in_mirror
 from repro_nb.data.sources import NO_FILES, is_named, is_url
+from repro_nb.graph import user_query
+from repro_nb.graph.store import Graph
 from repro_nb.judge.experiment import Experiment
+from repro_nb.papers.passages import all_passages, best_matches
 from repro_nb.report import in_notebook
 from repro_nb.report.explanation import next_step as _next_step
 from repro_nb.repos.hosts.opening import remote_of
 from repro_nb.runs import tools
+from repro_nb.runs.loop import NOT_COMPARABLE
 from repro_nb.store import ledger
 from repro_nb.store.folder import Folder
 from repro_nb.study import leading
@@ -53,10 +58,16 @@ def load(
             )
         options["repo"] = named or repo
     request = Request(data=_data(data, offered), by_agent=True, **options)
-    return reproducing.load_for(paper, request, progress=progress)
+    try:
+        return reproducing.load_for(paper, request, progress=progress)
+    except ReproError as error:
+        said = str(error)  # it may list claims to choose from
+    with suppress(ReproError):
+        said = masking.of_results(looking_up.read(paper).claims)(said)
+    raise ReproError(said)
 
 
-def run(folder: str, **options: Any) -> Report:
+def run(folder: str, progress: Progress, **options: Any) -> Report:
     """Code that was edited in the file may be the client's own, so it is treated as foreign."""
     opened = Folder(Path(folder))
     for each in (opened, *opened.companions()):
@@ -67,20 +78,36 @@ def run(folder: str, **options: Any) -> Report:
             if now.edited or unlocked:
                 each.manifest.unattributed = True
                 each.save()
-    return reproducing.run(opened.path, model="none", **options)
+    mask = withholding.mask_for(folder) or str
+
+    def tell(update: Update) -> None:
+        if update.text.lstrip().startswith(NOT_COMPARABLE):
+            update = Update(text=mask(update.text))
+        progress(update)
+
+    return reproducing.run(opened.path, model="none", progress=tell, **options)
 
 
 def use(name: str, place: str, arguments: dict[str, Any], **how: Unpack[authoring.How]) -> object:
     """One of an author's tools. A paper can be searched, and the graph asked, before any `load`."""
     if name == "query_graph" and not place:
-        return looking_up.query(**arguments)
-    if name == "search_paper":
-        return Passages(passages=authoring.passages(place, **arguments))
+        (graph := Graph()).update("without_results")
+        return user_query.answer(graph, **arguments)
+    if name == "search_paper" and not (place.strip() and Folder.exists(Path(place))):
+        return _search_unloaded(place, **arguments)
     folder = leading.at(place) if name in ("findings", "propose_repair") else Folder(Path(place))
     if name in tools.READING:
         return getattr(tools.Reading(folder), name)(**arguments)
     with authoring.tools_for(folder, **how) as at_hand:
         return getattr(at_hand, name)(**arguments)
+
+
+def _search_unloaded(paper: str, query: str = "", most_characters: int = 8000) -> Passages:
+    tools.require_length(most_characters)
+    read = looking_up.read(paper)
+    among = paper_text.masked(all_passages(read), masking.of_results(read.claims))
+    found = best_matches(among, query, most_characters)
+    return Passages(passages=[Excerpt(**each.model_dump()) for each in found])
 
 
 def undo(folder: str) -> Report:

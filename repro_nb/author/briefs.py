@@ -91,7 +91,7 @@ def repair_brief(
     failure = last.execution.failure if last and findings is None else None
     if findings is None:
         findings = last.findings if last else []
-    shown = paper_text.masked(folder, official.last_output(now, last)) if now.plan.official else ""
+    shown = paper_text.mask(folder)(official.last_output(now, last)) if now.plan.official else ""
     failed = {each.cell_id for each in findings} - {"claim"}
     views = [
         CellView(
@@ -106,7 +106,8 @@ def repair_brief(
         or "open" in tags(cell)
         or ("check" in tags(cell) and "data" not in tags(cell))
     ]
-    log = [r for r in folder.manifest.repairs if r.diagnosis not in ("calibration", "unit")]
+    no_repairs = ("calibration", "unit", "review")  # a review may name the claim's number
+    log = [r for r in folder.manifest.repairs if r.diagnosis not in no_repairs]
     return RepairBrief(
         subject=_subject(now),
         interface=slots.interface(now.plan, "model"),

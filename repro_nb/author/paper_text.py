@@ -1,10 +1,10 @@
 """The paper as an author reads it: its equations are named, and the numbers to match are masked."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from decimal import Decimal, InvalidOperation
 
+from repro_nb.author import masking
 from repro_nb.core.authoring import Excerpt
 from repro_nb.core.errors import ReproError
 from repro_nb.core.history import Described
@@ -14,7 +14,6 @@ from repro_nb.papers.passages import Passage, all_passages, document_of, passage
 from repro_nb.papers.settings.sections import Role, section_roles
 from repro_nb.store.folder import Folder
 
-MASK = "[withheld]"
 SECTION_CHARACTERS = 16_000
 COPIED_WORDS = 15
 DICTATED_CHARACTERS = 30
@@ -24,16 +23,16 @@ _EXPERIMENTS = re.compile(r"(?i)^\W*(?:[\dIVX]+\.? )?(?:\w+ )?(?:experiment|eval
 _PRINTED_NUMBER = re.compile(r"\((\d{1,3}[a-z]?)\)\W*$")
 
 
-def masked(folder: Folder, text: str) -> str:
-    """Without the claim's number, nor those of its column, since one of them may confirm it.
-
-    Not for what an author's own code printed: the masks would then tell the numbers.
-    """
+def mask(folder: Folder) -> Callable[[str], str]:
+    """Takes out the claim's number, and those of its column, since one of them may confirm it."""
     claim = folder.plan.target.claim
     column = (each for each in folder.manifest.paper.claims if same_column(each, claim))
-    found = {f"{claim.value:g}", *(s for each in (claim, *column) for s in _spellings(each))} - {""}
-    number = "|".join(map(re.escape, sorted(found, key=len, reverse=True)))
-    return re.sub(rf"(?<![\d.])(?:{number})(?!\d|\.\d)", MASK, text)
+    return masking.masker([claim], column)
+
+
+def masked(found: list[Passage], hide: Callable[[str], str]) -> list[Passage]:
+    """A table's row may have been taken for a heading."""
+    return [Passage(text=hide(e.text), section=hide(e.section), page=e.page) for e in found]
 
 
 def same_column(one: Claim, other: Claim) -> bool:
@@ -55,7 +54,7 @@ def passages(folder: Folder) -> list[Passage]:
             for each in document.blocks
         ]
         found = passages_in(replace(document, blocks=blocks))
-    return [each.model_copy(update={"text": masked(folder, each.text)}) for each in found]
+    return masked(found, mask(folder))
 
 
 def section(folder: Folder, name: str = "", part: int = 1) -> list[Excerpt]:
@@ -122,15 +121,3 @@ def _equations(document: Document) -> Iterator[tuple[str, Block]]:
     """Our own numbering, since not every format keeps the paper's."""
     found = (b for b in document.blocks if b.kind == "equation" and _RELATION.search(b.text))
     return ((f"E{number}", block) for number, block in enumerate(found, 1))
-
-
-def _spellings(claim: Claim) -> set[str]:
-    """Prose may give a table's fraction as a percentage. A short number may be a setting too."""
-    found = {claim.printed, claim.printed.removeprefix("0") if "." in claim.printed else ""}
-    try:
-        exact = Decimal(claim.printed)
-    except InvalidOperation:
-        return found
-    if len(exact.as_tuple().digits) >= 3:
-        found.add(f"{exact.scaleb(2 if abs(exact) < 1 else -2):f}")
-    return found

@@ -38,10 +38,11 @@ def declare(now: Experiment, slot: Slot, wanted: list[OwnParameter], patch: Patc
     paper, claim = now.folder.manifest.paper, now.plan.target.claim
     related = "relational" not in now.plan.without
     known = known_values(now.folder.graph(), paper, claim, related) if wanted else []
-    new = []
-    for own in _by_name(wanted):
+    new, earlier = [], _quoted_earlier(now, slot)
+    unquoted = [OwnParameter(name=n, default=now.plan.parameters[n].default) for n in earlier]
+    for own in _by_name(unquoted + wanted):
         if own.name in now.decisions:
-            _declare_again(now, slot, own, patch)
+            _declare_again(now, slot, own, patch, was_quoted=own.name in earlier)
             continue
         if keyword.iskeyword(own.name) or own.name in {*dir(builtins), *RUN_NAMES}:
             raise ReproError(f"A parameter cannot be named {own.name}. Rename it.")
@@ -116,31 +117,45 @@ def _why(decision: Decision, slot: Slot) -> str:
     )
 
 
-def _declare_again(now: Experiment, slot: Slot, own: OwnParameter, patch: Patch) -> None:
+def _quoted_earlier(now: Experiment, slot: Slot) -> list[str]:
+    """The names whose value still rests on a quote from a submission for this slot."""
+    declared = (d for r in now.submissions if r.subject == slot for d in r.patch.declared)
+    names = dict.fromkeys(each.parameter.name for each in declared)
+    return [n for n in names if any(e.evidence.by == _AUTHOR for e in now.plan.offers.get(n, ()))]
+
+
+def _declare_again(
+    now: Experiment, slot: Slot, own: OwnParameter, patch: Patch, *, was_quoted: bool
+) -> None:
     """The notebook has the name already, so the value competes with those on offer."""
     before, parameter = now.decisions[own.name], now.plan.parameters[own.name]
-    quoted = _quoted(now, own)
-    theirs = own.name not in now.folder.manifest.plan.parameters
-    if before.kind != _kind(slot) or not (quoted or theirs or own.name == LOWER_IS_BETTER):
+    quoted, planned = _quoted(now, own), now.folder.manifest.plan.parameters
+    theirs = own.name not in planned
+    sets_default = theirs or own.name == LOWER_IS_BETTER
+    if before.kind != _kind(slot) or not (quoted or was_quoted or sets_default):
         return
-    value = parameter.accept(own.default)
     offers = list(now.plan.offers[own.name])
-    if quoted:
+    if quoted or was_quoted:
         offers = [each for each in offers if each.evidence.by != _AUTHOR]
+    withdrawn = was_quoted and before.evidence.by == _AUTHOR
+    value = parameter.accept(own.default) if quoted or sets_default else planned[own.name].default
+    if quoted:
         offers.append(quoted[0].model_copy(update={"value": value, "kind": before.kind}))
         offers.sort(key=_precedence)
         takes = before.source != "user" and offers[0].value == value
-    else:
+    elif sets_default:
         offers = [
             e.model_copy(update={"value": value}) if e.source == "default" else e for e in offers
         ]
-        takes = before.source == "default"
+        takes = before.source == "default" or withdrawn
+    else:
+        takes = withdrawn
     parameter = parameter.model_copy(update={"default": value} if takes else {})
     if theirs and own.options and before.kind == "training":
         parameter.options, parameter.search_round = [*map(parameter.accept, own.options)], 1
     if (parameter, offers) != (now.plan.parameters[own.name], now.plan.offers[own.name]):
         patch.declared.append(Declared(parameter=parameter, offers=offers))
-    after = offers[0] if quoted else before.model_copy(update={"value": value})
+    after = offers[0] if quoted or withdrawn else before.model_copy(update={"value": value})
     if takes and after != before:
         patch.decisions.append(DecisionEdit(before=before, after=after))
 
@@ -151,17 +166,26 @@ def _quoted(now: Experiment, own: OwnParameter) -> list[Decision]:
         return []
     words, passages = _unspaced(own.quote), paper_text.passages(now.folder)
     found = next((each for each in passages if words in _unspaced(each.text)), None)
-    if found and not isinstance(own.default, str) and _GRID.search(own.quote):
+    if found and _is_grid(own.quote, own.default):
         return []
-    worded = (e for e in wordings() if (e.name, e.value) == (own.name, own.default))
-    held = _holds(own.quote, own.default) or any(e.pattern.search(own.quote) for e in worded)
-    if found is None or not held:
+    if found is None or not gives(own.quote, own.name, own.default):
         fault = "is not in the paper" if found is None else f"does not hold {own.default}"
         raise ReproError(f"The quote for {own.name} {fault}. Copy it exactly, or leave it out.")
     where = place(Setting(name=own.name, value=own.default, section=found.section, page=found.page))
     evidence = Evidence(kind="sentence", place=where, by=_AUTHOR)
     fields = {"name": own.name, "value": own.default, "evidence": evidence}
     return [Decision(**fields, kind="training", source="stated")]
+
+
+def gives(quote: str, name: str, value: Value) -> bool:
+    """Whether these words state the value, so that nobody had to infer it."""
+    worded = (each for each in wordings() if (each.name, each.value) == (name, value))
+    held = _holds(quote, value) or any(each.pattern.search(quote) for each in worded)
+    return held and not _is_grid(quote, value)
+
+
+def _is_grid(quote: str, value: Value) -> bool:
+    return not isinstance(value, str) and bool(_GRID.search(quote))
 
 
 def _holds(quote: str, value: Value) -> bool:
@@ -175,6 +199,10 @@ def _holds(quote: str, value: Value) -> bool:
     printed = numbers(quote)
     if not isinstance(value, str):
         return value in printed
+    if re.fullmatch(r"[1-9]\d*(?::[1-9]\d*)+", value):
+        parts = [int(each) for each in value.split(":")]
+        forms = ([whole * each / sum(parts) for each in parts] for whole in (sum(parts), 100, 1))
+        return any(printed[at : at + len(f)] == f for f in forms for at in range(len(printed)))
     if re.fullmatch(r"[-\d\s.,;()\[\]]+", value) and (listed := numbers(value)):
         return any(printed[at : at + len(listed)] == listed for at in range(len(printed)))
     return value.casefold() in _unspaced(quote)

@@ -9,6 +9,7 @@ EvidenceKind = Literal[
     "sentence",
     "record",  # the graph's prepared record of the paper's text
     "review",  # a correction by the user or an author
+    "assumed",  # an agent's correction, which its quote does not give
     "own_code",
     "code",  # of another paper
     "text",  # of another paper
@@ -34,6 +35,7 @@ _WORDING: dict[EvidenceKind, str] = {
     "sentence": "the paper, {place}",
     "record": "the paper, {place}, as the graph records it",
     "review": "the paper, as corrected in a review by {by}",
+    "assumed": "an assumption of {by}, made in a review",
     "own_code": "the paper's own code: {place}",
     "code": "the code of {by}: {place}",
     "text": "the paper {by}, {place}",

@@ -100,6 +100,8 @@ class Correction(BaseModel):
     """A decision, or `value`, `spread` or `metric` of the claim."""
     value: Value
     by: str = ""
+    assumed: bool = False
+    """An agent inferred the value: the words that it quoted do not give it."""
 
 
 class ReviewedPoint(Point):

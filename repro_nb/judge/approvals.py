@@ -17,7 +17,8 @@ def needed(now: State) -> dict[str, str]:
         claim = now.plan.target.claim
         found[f"the claim's value, {claim.printed or claim.value}, which an agent gave"] = None
     for correction in (each for each in now.plan.corrections if each.by):
-        found[f"{correction.by}'s correction of {correction.name} to {correction.value}"] = None
+        what = f"{correction.by}'s correction of {correction.name} to {correction.value}"
+        found[what + ", which is its assumption" * correction.assumed] = None
     points = doubts.points(now.plan, {} if now.plan.official else now.decisions)
     for point in points + doubts.miscounts(now):
         settled = now.plan.settled.get(point.id)

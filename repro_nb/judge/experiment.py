@@ -1,6 +1,7 @@
 """An experiment's verdict on its claim: what the last look shows, and what stands in the way."""
 
 import copy
+from collections.abc import Collection
 from functools import cached_property
 
 from repro_nb.core.evidence import Obstacle
@@ -120,7 +121,10 @@ class Experiment(State):
     @cached_property
     def obstacles(self) -> list[str]:
         """Why a result cannot be compared with the claim."""
-        found = obstacles.of(self, self.open_points, self.unapproved.values())
+        return self._obstacles(self.unapproved.values())
+
+    def _obstacles(self, unapproved: Collection[str]) -> list[str]:
+        found = obstacles.of(self, self.open_points, unapproved)
         if self.plan.official:
             ours = self.test_values(self.look) if self.look else []
             found += official.obstacles(self, self._observed, self.flaws, ours)
@@ -136,15 +140,17 @@ class Experiment(State):
         return self._by_the_numbers
 
     @property
-    def misses(self) -> bool:
-        """Whether our own code's numbers miss, be it approved yet or not."""
+    def once_approved(self) -> Verdict | None:
+        """What the numbers say, be the code approved yet or not. None if not comparable."""
         if self.is_open or self.look is None or self.calibration is None:
-            return False
+            return None
         # A baseline that is to confirm the evaluation must not get further tries at matching.
         waiting = self.unapproved.values() if self.plan.by_name_alone else ()
-        if obstacles.of(self, self.open_points, waiting):
-            return False
-        return self._by_the_numbers in ("not_reproduced", "inconclusive")
+        return None if self._obstacles(waiting) else self._by_the_numbers
+
+    @property
+    def misses(self) -> bool:
+        return self.once_approved in ("not_reproduced", "inconclusive")
 
     @property
     def one_run_like_ours(self) -> bool:

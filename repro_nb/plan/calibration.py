@@ -174,7 +174,8 @@ def _fit(plan: Plan, measured: Event, convention: Decision | None) -> _Fit:
 
 def _settle(plan: Plan, current: Decision, value: Value, witness: str, attempt: int) -> Decision:
     offered = (each for each in [current, *plan.offers[current.name]] if each.value == value)
-    decision = next((each for each in offered if each.source != "default"), None)
+    chosen = (e for e in offered if e.source != "default" or e.evidence.kind == "assumed")
+    decision = next(chosen, None)
     if decision is None:
         decision = current.changed(value, "somatic", Evidence(kind="calibration", attempt=attempt))
     if witness:

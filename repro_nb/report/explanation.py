@@ -293,7 +293,8 @@ def deviations(now: Experiment) -> list[str]:
             why = f" ({settled.reason})" * bool(settled.reason)
             found.append(f"Judged harmless by {settled.by or 'you'}{why}: {point.problem}")
     for each in now.plan.corrections:
-        found.append(f"Corrected by {each.by or 'you'}: the paper's {each.name} is {each.value}.")
+        how, whose = ("Assumed", "") if each.assumed else ("Corrected", "the paper's ")
+        found.append(f"{how} by {each.by or 'you'}: {whose}{each.name} is {each.value}.")
     locked = now.folder.manifest.locked
     if unlocked := [name for name in now.edited if name in locked]:
         found.append(f"You unlocked these cells by editing them: {', '.join(unlocked)}.")

@@ -77,6 +77,7 @@ def report(folder: Folder, others: list[Folder] | None = None) -> Report:
 def _decisions(now: Experiment) -> list[DecisionRow]:
     """Of a run of the authors' code, the lock and what is empty are left to the parameters cell."""
     idle = {n for n, e in now.decisions.items() if n == "lock" or e.source == "default"}
+    idle -= {each.name for each in now.plan.corrections}
     return [_decision(now, n) for n in now.decisions if not (now.plan.official and n in idle)]
 
 

@@ -20,6 +20,7 @@ from repro_nb.store import ledger, measurements
 
 FIRST_RUN_SEEDS = 2
 ABLATION_SEEDS = 3
+NOT_COMPARABLE = "The result will not be comparable."
 
 
 def _seconds_a_seed(attempt: Attempt) -> float:
@@ -52,7 +53,7 @@ class Loop:
         self.folder.save()
         # A written baseline runs in order to lift the obstacle that it shares with the headline.
         for obstacle in () if self.plan.by_name_alone else Experiment(self.folder).obstacles:
-            self.runner.say(f"The result will not be comparable. {obstacle}")
+            self.runner.say(f"{NOT_COMPARABLE} {obstacle}")
         try:
             while True:
                 self.step()
@@ -272,7 +273,7 @@ class Loop:
 
     def _needs_more_seeds(self, now: Experiment, look: Attempt) -> bool:
         spare = len(self.folder.looks) < verdict.MOST_LOOKS
-        unsure = spare and now.measured == "inconclusive"
+        unsure = spare and now.once_approved == "inconclusive"
         return unsure and self._seed_count(now, look) > len(look.seeds)
 
     def _look(self, now: Experiment) -> None:

@@ -87,7 +87,7 @@ class Reading:
     def read_code(self, path: str = "", first_line: int = 1) -> str:
         """A file of the authors' repository, where that is run. No path gives their list."""
         now = Experiment(self.folder)
-        return paper_text.masked(self.folder, official.source(now.twin or now, path, first_line))
+        return paper_text.mask(self.folder)(official.source(now.twin or now, path, first_line))
 
     def open_units(self, slot: Slot | None = None) -> OpenUnits:
         """The open slots, and for the next: its interface, passages, and what the graph offers."""
@@ -146,7 +146,10 @@ class Tools(Reading):
         parameters: list[OwnParameter] | None = None,
         requirements: Packages = None,
     ) -> Outcome:
-        """Put a unit into the next open slot and check it. Submit again to replace its code."""
+        """Put a unit into the next open slot and check it.
+
+        Submit again to replace its code. A quote that you do not repeat is then withdrawn.
+        """
         unit = {"code": code, "check": check, "documentation": documentation}
         lists = {"parameters": parameters or [], "requirements": requirements or []}
         return self.take(unit | lists, slot)

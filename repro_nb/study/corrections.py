@@ -8,6 +8,7 @@ from repro_nb.core.history import DecisionEdit, Patch, Repair
 from repro_nb.core.paper import Paper, Value
 from repro_nb.core.plan import GIVEN_SPREAD, SET_BY_USER, Decision, Plan, Target
 from repro_nb.core.protocol import SPLIT_NAMES
+from repro_nb.core.setup import Correction
 from repro_nb.graph.catalogue import GENERAL, Catalogue
 from repro_nb.notebook import compose, patching
 from repro_nb.papers import word_runs
@@ -18,23 +19,30 @@ from repro_nb.store.folder import Folder
 from repro_nb.study.their_units import for_plain_values
 
 
-def correct_decision(plan: Plan, name: str, value: Value, by: str, quote: str = "") -> None:
-    """The paper states this value, whatever the reader made of it."""
+def correct_decision(plan: Plan, correction: Correction, quote: str = "") -> None:
+    """It replaces whatever the reader made of the paper."""
+    name, value, assumed = correction.name, correction.value, correction.assumed
     family = SPLIT_NAMES if name == "split" else {name}
     for each in family & plan.offers.keys():
-        kept = (d for d in plan.offers[each] if d.source != "stated" or _reviewed(d, name))
-        plan.offers[each] = list(kept)
+        plan.offers[each] = [d for d in plan.offers[each] if _outlasts(d, name)]
         plan.quotes.pop(each, None)
-    evidence = Evidence(kind="review", by=by or "you", narrow=name in SPLIT_NAMES)
-    plan.offers[name].insert(0, plan.offers[name][-1].changed(value, "stated", evidence))
-    plan.quotes |= {name: quote} if quote else {}
+    evidence = Evidence(
+        kind="assumed" if assumed else "review",
+        by=correction.by or "you",
+        narrow=name in SPLIT_NAMES,
+    )
+    corrected = plan.offers[name][-1].changed(value, "default" if assumed else "stated", evidence)
+    plan.offers[name].insert(0, corrected)
+    plan.quotes |= {name: quote} if quote and not assumed else {}
     plan.obstacles = [each for each in plan.obstacles if each.decision != name]
     if plan.parameters[name].from_claim:
         plan.target.claim.conditions[name] = str(value)
 
 
-def _reviewed(decision: Decision, replaced: str) -> bool:
-    return decision.evidence.kind == "review" and decision.name != replaced
+def _outlasts(decision: Decision, replaced: str) -> bool:
+    if decision.evidence.kind in ("review", "assumed"):
+        return decision.name != replaced
+    return decision.source != "stated"
 
 
 def correct_claim(
@@ -109,7 +117,7 @@ def follow_paper(folder: Folder, paper: Paper, fresh: Plan) -> None:
     if not any(each.name in ("value", "spread", "metric") for each in plan.corrections):
         plan.target = fresh.target if before.target.as_read is None else plan.target
     for each in (each for each in plan.corrections if each.name in plan.offers):
-        correct_decision(plan, each.name, each.value, each.by)
+        correct_decision(plan, each)
     plan.notes.append("The paper was read anew, from another text or by a later release.")
     folder.manifest.paper = paper
     if not folder.manifest.in_study:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from repro_nb.author import paper_text, parameters
 from repro_nb.core.errors import ReproError
 from repro_nb.core.paper import Value
 from repro_nb.core.plan import Plan
@@ -85,7 +86,8 @@ def apply(folder: Folder, changes: Changes) -> None:
     values = plan.accept(changes.set)
     if given := changes.of_the_claim:
         corrections.correct_claim(folder, plan, changes.value, changes.spread, changes.metric)
-        _log(plan, given, changes.by)
+        for name, each in given.items():
+            _log(plan, Correction(name=name, value=each, by=changes.by))
     _settle(folder, plan, chosen, values, changes)
     with folder.together():
         for baseline in filter(folder.has_data_of, folder.companions()):
@@ -127,7 +129,8 @@ def _check(folder: Folder, changes: Changes, chosen: dict[str, list[Point]]) -> 
     corrects = changes.set or changes.of_the_claim
     if changes.quote or (changes.by and corrects):
         words = plain(changes.quote)
-        passages = (plain(each.text) for each in all_passages(folder.manifest.paper))
+        texts = (*all_passages(folder.manifest.paper), *paper_text.passages(folder))
+        passages = (plain(each.text) for each in texts)  # as printed, or as an author reads them
         if len(words) < SHORTEST_QUOTE or not any(words in each for each in passages):
             raise ReproError("The quote is not in the paper. Copy its sentence or row exactly.")
     if not changes.by:
@@ -152,11 +155,12 @@ def _settle(
         settled = Settled(outcome=outcome, reason=changes.reason.strip(), by=changes.by)
         plan.settled |= {point.id: settled for point in chosen[outcome]}
     for name, value in values.items():
-        corrections.correct_decision(plan, name, value, changes.by, changes.quote)
-    _log(plan, values, changes.by)
+        assumed = bool(changes.by) and not parameters.gives(changes.quote, name, value)
+        correction = Correction(name=name, value=value, by=changes.by, assumed=assumed)
+        corrections.correct_decision(plan, correction, changes.quote)
+        _log(plan, correction)
     corrections.adopt(folder, plan, f"A review by {changes.by or 'you'}.")
 
 
-def _log(plan: Plan, values: Mapping[str, Value], by: str) -> None:
-    plan.corrections = [each for each in plan.corrections if each.name not in values]
-    plan.corrections += [Correction(name=name, value=each, by=by) for name, each in values.items()]
+def _log(plan: Plan, correction: Correction) -> None:
+    plan.corrections = [*(e for e in plan.corrections if e.name != correction.name), correction]

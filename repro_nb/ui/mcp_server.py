@@ -21,7 +21,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
 import repro_nb
-from repro_nb.api import delegated
+from repro_nb.api import delegated, withholding
 from repro_nb.author.llm.prompts import instructions
 from repro_nb.core.errors import ReproError
 from repro_nb.core.execution import KernelName, kernel_named
@@ -127,16 +127,8 @@ def _add_loading(server: MCPServer, offered: delegated.Offers, jobs: Jobs) -> No
         paper: Paper,
         containing: Annotated[str, Field(description="Only claims with this in a label.")] = "",
     ) -> Json:
-        """A paper's claims (200 at most), stated settings and dataset statistics."""
-        read = await _call(repro_nb.read, paper)
-        wanted = containing.casefold()
-        claims = [
-            each.model_dump(exclude_defaults=True)
-            for each in sorted(read.claims, key=lambda claim: not claim.own)
-            if wanted in f"{each.method} {each.dataset} {each.metric} {each.table}".casefold()
-        ]
-        facts: Json = read.model_dump(mode="json", exclude={"claims", "references", "tables"})
-        return facts | {"claims": claims[:200], "claims_left_out": len(claims[200:])}
+        """A paper's claims (200 at most) without their numbers, its settings and its statistics."""
+        return withholding.paper(await _call(repro_nb.read, paper), containing)
 
     @server.tool()
     async def load(
@@ -186,7 +178,7 @@ def _add_loading(server: MCPServer, offered: delegated.Offers, jobs: Jobs) -> No
 def _add_running(server: MCPServer, jobs: Jobs, machine: Json) -> None:
     @server.tool()
     async def status(folder: Folder) -> Json:
-        """Where a reproduction stands. It also answers during a run."""
+        """Where a reproduction stands, also during a run. Reported numbers come after a look."""
         return await _call(lambda: _summary(repro_nb.status(folder)))
 
     @server.tool()
@@ -201,7 +193,7 @@ def _add_running(server: MCPServer, jobs: Jobs, machine: Json) -> None:
         wait_seconds: Wait = SECONDS_TO_WAIT,
     ) -> Json:
         """Execute to a verdict. A run that was stopped resumes, and one that goes on is joined."""
-        limits = {"max_minutes": max_minutes, "max_attempts": max_attempts}
+        limits: Json = {"max_minutes": max_minutes, "max_attempts": max_attempts}
         step = partial(delegated.run, folder, table=table, **limits, **machine)
         job = jobs.start(repr(step), lambda tell, stop: _summary(step(progress=tell, stop=stop)))
         return await _waiting(context, job, wait_seconds)
@@ -232,7 +224,7 @@ def _add_finishing(server: MCPServer) -> None:
         ] = None,
         reason: Annotated[str, Field(description="Needed to settle a point.")] = "",
         decisions: Annotated[
-            dict[str, Value] | None, Field(description="What the paper says, where it was misread.")
+            dict[str, Value] | None, Field(description="Stated only where the `quote` gives them.")
         ] = None,
         value: Annotated[str | None, Field(description="The claim's number, if misread.")] = None,
         metric: Annotated[str | None, Field(description="The claim's metric, if misread.")] = None,
@@ -247,7 +239,7 @@ def _add_finishing(server: MCPServer) -> None:
         changes: Json = {"harmless": harmless or (), "differs": differs or (), "set": decisions}
         changes |= {"value": value, "metric": metric, "reason": reason, "quote": quote}
         step = partial(repro_nb.review, folder, author=_name(context) or "an agent", **changes)
-        return (await _call(step)).model_dump(mode="json")
+        return await _call(lambda: withholding.review(step()))
 
     @server.tool()
     async def undo(folder: Folder) -> Json:
@@ -292,9 +284,7 @@ def _plain(result: object) -> Any:
 
 
 def _summary(report: Report) -> Json:
-    long: Json = dict.fromkeys(("curves", "recovery", "neighbours", "author_steps"), True)
-    shown = report.model_dump(mode="json", exclude=long | {"repairs": {"__all__": {"diff"}}})
-    return shown | {"next_step": delegated.next_step(report.folder)}
+    return withholding.report(report) | {"next_step": delegated.next_step(report.folder)}
 
 
 def _name(context: Context) -> str:

@@ -198,7 +198,7 @@ class OfficialLoop(Loop):
         spare = len(self.folder.looks) < verdict.MOST_LOOKS and not self.plan.received
         assert look.observed is not None
         more = self._count(now, look.observed) > len(look.seeds)
-        return spare and more and now.measured == "inconclusive"
+        return spare and more and now.once_approved == "inconclusive"
 
     def _count(self, now: Experiment, observed: Observed) -> int:
         """From the spread of the last look, cut to what the remaining time allows."""

@@ -19,3 +19,11 @@ def test_a_miss_is_searched_in_full_and_only_the_user_lays_it_on_the_paper(tmp_p
     report = repro_nb.review(folder, harmless=["all"], **by_agent)
     assert report.verdict == "inconclusive" and "may be its code's" in report.explanation
     assert repro_nb.review(folder, harmless=[point.id]).verdict == "not_reproduced"
+
+
+def test_an_unsure_look_gets_more_seeds_before_an_approval(tmp_path):
+    folder = study(tmp_path, DATA, EVALUATION, METHOD)
+    (first,) = repro_nb.run(folder, kernel="local", seeds=3).results
+    repro_nb.review(folder, value=f"{first.mean + first.tolerance + first.half_width / 2:.2f}")
+    report = repro_nb.run(folder, kernel="local", seeds=4, max_attempts=1)
+    assert (report.verdict, report.test_looks, report.results[0].seeds) == ("not_comparable", 2, 4)

@@ -1,6 +1,7 @@
 """A real MCP client. One test has it on standard input and output, and the others in memory."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -124,6 +125,36 @@ def test_an_agent_takes_a_paper_from_a_bug_to_a_verdict_that_later_runs_reuse(tm
     (output,) = next(cell.outputs for cell in rerun.cells if cell.id == "runs")
     runs = output.data["application/vnd.repro-nb.event+json"]["runs"]
     assert [run["test"]["accuracy"] for run in runs] == ran["results"][0]["values"][:2]
+
+
+def test_a_client_is_told_the_number_only_after_a_look(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = f"{PUBLIC} With a learning rate of 0.2, SGC scores 0.8137 on noisy labels."
+    paper = str(write(tmp_path / "paper.md", text, value="81.37"))
+    tells = re.compile(r"81\.?37|95\.5|0\.955|0\.814")
+
+    async def work():
+        async with in_memory() as client:
+            call = Agent(client)
+            told = [await call("read_paper", paper=paper)]
+            told += [await call("search_paper", paper=paper, query="SGC")]
+            for method in ("Quillnet", "SGC"):
+                told += [await call("load", paper=paper, method=method, dir=method)]
+                at = {"folder": told[-1]["folder"]}
+                told += [await call(tool, **at) for tool in ("status", "review", "findings")]
+            told += [await call.refusal("load", paper=paper, method="Quillnet", dir="SGC")]
+            assert [found for each in told for found in tells.findall(str(each))] == []
+            printed = "SELECT * { ?claim rn:printed ?value ; rn:metric ?metric }"
+            assert repro_nb.query(printed)["results"]["bindings"]
+            assert not (await call("query_graph", sparql=printed))["results"]["bindings"]
+
+            repro_nb.review(at["folder"], value="72.46")  # the user
+            for tool in ("status", "review", "findings"):
+                assert not re.search(r"72\.?46|81\.37|0\.725", str(await call(tool, **at)))
+            add_look(at["folder"], [80.9, 81.0, 81.1])
+            assert (await call("status", **at))["results"][0]["reported"] == 72.46
+
+    anyio.run(work)
 
 
 def test_a_client_cannot_take_the_users_part(tmp_path, monkeypatch):

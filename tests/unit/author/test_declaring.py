@@ -56,6 +56,17 @@ def test_a_quoted_value_replaces_an_unstated_one_until_it_is_undone(folder):
     assert Folder(folder).plan.stated("learning_rate") is None
 
 
+@pytest.mark.parametrize("again", [[], [KNOB | {"quote": ""}]])
+def test_a_quote_that_is_not_repeated_is_withdrawn(folder, again):
+    before = value(folder, "learning_rate")
+    submit(folder, KNOB, {"name": "petals", "default": 7, "quote": "7 petals"})
+    submit(folder, *again, *[{"name": "petals", "default": 7}] * len(again))
+    assert (value(folder, "learning_rate"), value(folder, "petals")) == (before, (7, "default"))
+    assert (Folder(folder).plan.stated("petals"), repro_nb.status(folder).deviations) == (None, [])
+    repro_nb.undo(folder)
+    assert value(folder, "learning_rate") == (0.02, "stated")
+
+
 def test_leaving_a_quoted_value_is_a_deviation(folder):
     submit(folder, KNOB)
     opened = Folder(folder)

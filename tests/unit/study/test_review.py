@@ -180,6 +180,21 @@ def test_an_agent_settles_a_doubt_but_only_the_user_lifts_an_obstacle(tmp_path):
     assert repro_nb.approve(report.folder).verdict == "not_reproduced"
 
 
+def test_an_agents_correction_is_stated_only_if_its_quote_gives_the_value(tmp_path):
+    shares = "The three parts hold 60%, 20% and 20% of the nodes."
+    folder = loaded(tmp_path, f"{PUBLIC} {shares}").folder
+    how = {"quote": shares, "author": "Ada"}
+    repro_nb.review(folder, set={"split": "6:2:2", "learning_rate": 0.3}, **how)
+    for text in ("", " We thank the reader."):  # which has the paper read anew
+        report = loaded(tmp_path, f"{PUBLIC} {shares}{text}")
+        split, rate = (decisions(report)[name] for name in ("split", "learning_rate"))
+        assert (split.source, rate.value, rate.source, rate.quote) == ("stated", 0.3, "default", "")
+        assert "an assumption of Ada" in rate.evidence
+        assert "Assumed by Ada: learning_rate is 0.3." in report.deviations
+    repro_nb.review(folder, set={"split": "8:1:1"}, **how)
+    assert any("assumed: split = 8:1:1" in each.problem for each in repro_nb.review(folder).points)
+
+
 def test_an_edited_paper_is_read_anew_in_its_folder(tmp_path):
     report = looked(tmp_path, value="81.0")
     with pytest.raises(ReproError, match="holds another"):
