@@ -11,7 +11,11 @@ import pandas as pd
 def load_data():
     (name,) = DATASET["files"]
     table = pd.read_csv(io.BytesIO(verified(name)), index_col=0)
-    return SimpleNamespace(values=table.to_numpy(dtype=float, copy=True), names=list(table.columns))
+    values, dates = table.to_numpy(dtype=float, copy=True), None
+    if not pd.api.types.is_numeric_dtype(table.index):
+        dates = pd.to_datetime(table.index, errors="coerce", utc=True)
+        dates = None if dates.hasnans else dates
+    return SimpleNamespace(values=values, names=list(table.columns), dates=dates)
 
 
 raw = load_data()

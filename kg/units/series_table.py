@@ -12,13 +12,18 @@ def load_data():
         raise OtherFiles("A series is one file, which `split` cuts. Join the files, in time order.")
     dates = [name for name, cells in table.items() if is_date(cells)]
     usual = "date|time|datetime|timestamp|ds|t|step"
+    stamps = None
     if time := column_for(table, "time_column", usual * (len(dates) != 1), dates, needed=False):
-        steps = min(
-            map(np.diff, as_times(table[time])), key=lambda s: min(sum(s <= 0), sum(s >= 0))
-        )
+        readings = [np.diff(each) for each in as_times(table[time])]
+        disorder = [min(sum(each <= 0), sum(each >= 0)) for each in readings]
+        steps = readings[np.argmin(disorder)]
         forwards = np.median(steps) >= 0
         problem = "That is out of order, or a repeat. Sort the rows, or --set time_column=none."
         refuse(np.append(False, steps <= 0 if forwards else steps >= 0), table[time], problem)
+        if time in dates:  # of two readings in order, the one with the evener steps
+            ordered = (e for e, d in zip(as_dates(table[time]), disorder, strict=True) if not d)
+            stamps = pd.DatetimeIndex(min(ordered, key=lambda each: each.diff().abs().max()))
+            stamps = stamps if forwards else stamps[::-1]
         table = table if forwards else table.iloc[::-1]
     unused = {time, *dates, *columns_named(table, "ignored_columns")}
     unused |= {n for n, cells in table.items() if cells.nunique() < 2 and not is_numeric(cells)}
@@ -40,7 +45,8 @@ def load_data():
     if decisions["variables"] != "all" and given("target_column") != "last":
         target = column_for(table[names], "target_column", "target|y|ot", names)
         names.append(names.pop(names.index(target)))
-    return SimpleNamespace(values=np.column_stack([values[each] for each in names]), names=names)
+    values = np.column_stack([values[each] for each in names])
+    return SimpleNamespace(values=values, names=names, dates=stamps)
 
 
 raw = load_data()

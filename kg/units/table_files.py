@@ -417,6 +417,10 @@ def as_times(cells):
     refuse(tidy(cells) == "", cells, "Fill it in, or remove the row.")
     if cells.dtype.kind != "M" and is_numeric(cells) and not is_date(cells):
         return [as_numbers(cells)]
+    return [times.rank(method="dense").to_numpy() for times in as_dates(cells)]
+
+
+def as_dates(cells):
     text = cells if cells.dtype.kind == "M" else tidy(cells)
     ways = [
         {"format": "ISO8601"},
@@ -426,11 +430,11 @@ def as_times(cells):
     for way in ways:
         times = pd.to_datetime(text, errors="coerce", utc=True, **way)
         if way is ways[0] and times.notna().all():
-            return [times.rank(method="dense").to_numpy()]
+            return [times]
         lead = tidy(cells).str.extract(r"^(\d\d?)[-/.]\d\d?[-/.]", expand=False).astype(float)
         kept = lead.isna() | (lead == (times.dt.day if way.get("dayfirst") else times.dt.month))
         if times.notna().all() and kept.all():
-            readings.append(times.rank(method="dense").to_numpy())
+            readings.append(times)
     refuse(
         (times.isna() | ~kept) & (not readings),
         cells,

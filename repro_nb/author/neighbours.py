@@ -2,11 +2,13 @@
 
 from repro_nb.core.authoring import Example, NeighbourBrief
 from repro_nb.core.errors import ReproError
-from repro_nb.core.plan import Plan
+from repro_nb.core.paper import Paper
+from repro_nb.core.plan import Neighbour, Plan
 from repro_nb.core.recovery import Offer
 from repro_nb.graph import retrieval
 from repro_nb.graph.catalogue import Catalogue
 from repro_nb.graph.facts import Decided, facts_of, method_key
+from repro_nb.graph.neighbours import weigh
 from repro_nb.graph.store import Graph, Row
 from repro_nb.plan.subject import subject_of
 from repro_nb.store.folder import Folder
@@ -14,6 +16,7 @@ from repro_nb.store.folder import Folder
 MOST_DECISIONS = 20
 """Of one neighbour."""
 MOST_EXAMPLES = 4
+MOST_ON_THE_DATASET = 3
 
 _BASES = {"code": "in its code", "text": "in its text", "run": "in a run of ours"}
 
@@ -28,7 +31,8 @@ def briefs(folder: Folder, graph: Graph) -> tuple[list[NeighbourBrief], list[Exa
     datasets = subject.datasets | {str(row["dataset"]) for row in [subject.dataset] if row}
     offers = {o.neighbour: o for unit in plan.recovery.units for o in unit.offers}
     found, examples = [], []
-    for each in plan.neighbours:
+    related = _related(catalogue, paper, plan, datasets) if plan.task.general else []
+    for each in [*plan.neighbours, *related]:
         if (listed := catalogue.library.find(None, each.title)) is None:
             continue
         offer = offers.get(each.title)
@@ -36,7 +40,7 @@ def briefs(folder: Folder, graph: Graph) -> tuple[list[NeighbourBrief], list[Exa
         verified = {r["name"] for r in rows if r["status"] in ("runs", "checked")}
         kept = [r for r in rows if r["status"] != "unverified" or r["name"] not in verified]
         units = [_labelled(catalogue, r, claim.method, offer) for r in kept if _usable(r)]
-        examples += [unit for unit in units if unit.label != "new"]
+        examples += [unit for unit in units if unit.label != "new" or plan.task.general]
         facts = facts_of(graph, [listed.iri]).get(listed.iri, [])
         labels = {unit.name: unit.label or "new" for unit in units}
         decisions = _decisions(facts, datasets)
@@ -49,6 +53,29 @@ def briefs(folder: Folder, graph: Graph) -> tuple[list[NeighbourBrief], list[Exa
     for example in examples if plan.task.general else []:
         example.description += " It was written for another interface."
     return found, examples[:MOST_EXAMPLES]
+
+
+def _related(catalogue: Catalogue, paper: Paper, plan: Plan, datasets: set[str]) -> list[Neighbour]:
+    """With no template, a plan borrows nothing. Its author can still read what others decided."""
+    library, graph = catalogue.library, catalogue.graph
+    itself, taken = library.listing_of(paper).iri, {each.title for each in plan.neighbours}
+    others = [p for p, each in library.papers.items() if p != itself and each.title not in taken]
+    facts = facts_of(graph, others)
+    useful = {*facts, *(row["paper"] for row in graph.select("units") if _usable(row))} & {*others}
+    cited = {p: reference for p, reference in library.cited_by(paper).items() if p in useful}
+    alike = [p for p in others if any(fact.datasets & datasets for fact in facts.get(p, []))]
+    shared = [int(each in alike) for each in cited]
+    weights = dict(zip(cited, weigh(paper, list(cited.values()), shared), strict=True))
+    best = sorted(filter(weights.__getitem__, cited), key=lambda each: -weights[each])
+    return [
+        Neighbour(
+            title=library.papers[each].title,
+            arxiv_id=library.papers[each].arxiv_id,
+            weight=round(weights.get(each, 0.0), 3),
+            reason="cited" if each in cited else "uses the same dataset",
+        )
+        for each in best + [each for each in alike if each not in best][:MOST_ON_THE_DATASET]
+    ]
 
 
 def rules(plan: Plan) -> list[str]:

@@ -10,12 +10,13 @@ from repro_nb.core.errors import ReproError
 from repro_nb.core.evidence import Evidence
 from repro_nb.core.history import DecisionEdit, Declared, Patch
 from repro_nb.core.paper import Setting, Value
-from repro_nb.core.plan import LOWER_IS_BETTER, Decision, Kind, Parameter
+from repro_nb.core.plan import LOSS, LOWER_IS_BETTER, Decision, Kind, Parameter
 from repro_nb.judge.experiment import Experiment
 from repro_nb.notebook import patching
 from repro_nb.papers.settings.lexicon import wordings
 from repro_nb.papers.settings.numbers import NUMBER, parse_number, respell
 from repro_nb.plan.authored import known_values, offers_for
+from repro_nb.plan.recovery import default_of
 from repro_nb.plan.scope import place
 
 RUN_NAMES = {
@@ -34,13 +35,20 @@ _GRID = re.compile(r"(?is)(?:\b(?:tun|search|rang|choos|chosen|select|var[iy])|â
 """The values that a paper tried state none of them."""
 
 
-def declare(now: Experiment, slot: Slot, wanted: list[OwnParameter], patch: Patch) -> None:
+def declare(
+    now: Experiment, slot: Slot, wanted: list[OwnParameter], patch: Patch, *, own_loss: bool
+) -> None:
+    """`own_loss` says that the unit's code computes a loss, so that it can give names to it."""
     paper, claim = now.folder.manifest.paper, now.plan.target.claim
     related = "relational" not in now.plan.without
     known = known_values(now.folder.graph(), paper, claim, related) if wanted else []
+    has_loss = slot == "model" and LOSS in now.folder.manifest.plan.parameters
     new, earlier = [], _quoted_earlier(now, slot)
     unquoted = [OwnParameter(name=n, default=now.plan.parameters[n].default) for n in earlier]
     for own in _by_name(unquoted + wanted):
+        if has_loss and own.name == LOSS and own in wanted:
+            _declare_loss(now, own, patch, own_loss)
+            continue
         if own.name in now.decisions:
             _declare_again(now, slot, own, patch, was_quoted=own.name in earlier)
             continue
@@ -158,6 +166,28 @@ def _declare_again(
     after = offers[0] if quoted or withdrawn else before.model_copy(update={"value": value})
     if takes and after != before:
         patch.decisions.append(DecisionEdit(before=before, after=after))
+
+
+def _declare_loss(now: Experiment, own: OwnParameter, patch: Patch, own_loss: bool) -> None:
+    """The loss is part of the method, so its author outranks what other papers train with."""
+    planned, before = now.folder.manifest.plan, now.decisions[LOSS]
+    parameter = planned.parameters[LOSS].model_copy()
+    if own_loss and parameter.pattern:
+        names = [re.escape(str(each).strip().lower()) for each in (own.default, *own.options)]
+        parameter.pattern = "|".join(dict.fromkeys([*parameter.pattern.split("|"), *names]))
+    try:
+        parameter.default, *parameter.options = map(parameter.accept, [own.default, *own.options])
+    except ReproError as error:
+        raise ReproError(f"{error} For another loss, define `criterion` in the unit.") from None
+    parameter.search_round, parameter.of_unit = 1 if own.options else None, True
+    quoted = [each.model_copy(update={"value": parameter.default}) for each in _quoted(now, own)]
+    offers = [e for e in planned.offers[LOSS] if e.source == "stated" or e.from_authors]
+    offers = sorted([*offers, *quoted, default_of(parameter)], key=_precedence)
+    if (parameter, offers) == (now.plan.parameters[LOSS], now.plan.offers[LOSS]):
+        return
+    patch.declared.append(Declared(parameter=parameter, offers=offers))
+    if before.source != "user" and offers[0] != before:
+        patch.decisions.append(DecisionEdit(before=before, after=offers[0]))
 
 
 def _quoted(now: Experiment, own: OwnParameter) -> list[Decision]:

@@ -69,7 +69,9 @@ def from_draft(
         )
     patch.unit = Submitted(slot=slot, check=check, documentation=draft.documentation)
     patch.unit.described = briefs.described(now) if slot == "model" else []
-    declare(now, slot, draft.parameters, patch)
+    defined = {node.name for node in ast.walk(ast.parse(code)) if isinstance(node, ast.FunctionDef)}
+    own_loss = not (names | defined).isdisjoint({"criterion", "objective", "train_model"})
+    declare(now, slot, draft.parameters, patch, own_loss=own_loss)
     repair = Repair(
         attempt=len(now.folder.attempts),
         diagnosis="unit",

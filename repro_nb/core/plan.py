@@ -41,6 +41,8 @@ Part = Literal["pruning", "relational", "somatic", "collective"]
 DIRECT = "parts/direct"
 """The training cells for a unit whose `build_model` returns a fitted model."""
 
+LOSS = "loss"
+"""The one decision of a template that a method's unit may declare as its own."""
 LOWER_IS_BETTER = "lower_is_better"
 """A protocol decision of the general template, for a metric that the graph does not know."""
 

@@ -15,7 +15,7 @@ from repro_nb.core.execution import DataFile
 from repro_nb.core.found import Found
 from repro_nb.core.grouping import grouped
 from repro_nb.core.paper import Claim, Paper
-from repro_nb.core.plan import DIRECT, Dataset, Parameter, Task, Unit
+from repro_nb.core.plan import DIRECT, LOSS, Dataset, Parameter, Task, Unit
 from repro_nb.graph import mined
 from repro_nb.graph.checkpoints import Checkpoints
 from repro_nb.graph.known import Known
@@ -228,14 +228,17 @@ class Catalogue:
         return sorted({row["requirement"] for row in rows})
 
     def needs(self, task: URIRef, technique: Row | None) -> dict[str, Parameter]:
-        """The decisions of a task and of a technique's unit. A kept unit cannot redefine any."""
+        """The decisions of a task and of a technique's unit. A kept one redefines only the loss."""
         needed = self.parameters(task)
         if technique and technique["fits_itself"]:
             loop = self.parameters(MINIBATCH)
             needed = {n: p for n, p in needed.items() if n not in loop and not p.sets_scale}
         added = self.parameters(technique["unit"], of_unit=True) if technique else {}
         if technique and technique["source"]:
-            added = {n: p for n, p in added.items() if n not in needed and mined.harmless(p)}
+            # A mined model's own setting of that name has another definition.
+            loss = (LOSS, needed[LOSS].definition) if LOSS in needed else None
+            free = (p for n, p in added.items() if n not in needed or (n, p.definition) == loss)
+            added = {each.name: each for each in free if mined.harmless(each)}
         return dict(sorted((needed | added).items()))
 
     def parameters(self, owner: URIRef, *, of_unit: bool = False) -> dict[str, Parameter]:

@@ -16,6 +16,7 @@ from repro_nb.plan import baselines, pretrained, readers, settings, sizes
 from repro_nb.plan.aggregation import aggregate
 from repro_nb.plan.captions import caption_of
 from repro_nb.plan.conditions import read_conditions
+from repro_nb.plan.course import from_one_source
 from repro_nb.plan.recovery import Recovering, default_of
 from repro_nb.plan.scope import Ranked
 from repro_nb.plan.splits import state_folds
@@ -80,13 +81,14 @@ def make_plan(
     defaults = [default_of(each) for each in needed.values()]
     variants.complete(recovered.offers + defaults)
     offers: dict[str, list[Decision]] = {name: [] for name in needed}
-    ordered = _in_order(said, recovered.offers, ranked, subject)
+    ordered = from_one_source(_in_order(said, recovered.offers, ranked, subject), needed)
     first = [
         each for each in ordered if each.source == "stated" or each.evidence.kind == "own_code"
     ]
     fixed = [each for each in of_files if not any(each.name == other.name for other in first)]
     for each in fixed + ordered + defaults:
-        offers[each.name].append(each)
+        if each.source != "default" or each not in offers[each.name]:
+            offers[each.name].append(each)
 
     _heed(doubts, subject, said, confirmed)
     if not (claim.metric or subject.general):

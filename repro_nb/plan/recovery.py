@@ -9,7 +9,7 @@ from repro_nb.core.advice import Adviser
 from repro_nb.core.errors import ReproError
 from repro_nb.core.evidence import Evidence
 from repro_nb.core.paper import Claim, Paper, Reference, Value
-from repro_nb.core.plan import Decision, Neighbour, Parameter, Part
+from repro_nb.core.plan import LOSS, Decision, Neighbour, Parameter, Part
 from repro_nb.core.protocol import PER_TABLE
 from repro_nb.core.recovery import RuleUse
 from repro_nb.graph import rules
@@ -194,6 +194,8 @@ class Recovering:
 
     def _accepts(self, rule: Rule) -> bool:
         try:
+            if rule.name == LOSS and self.needed[LOSS].of_unit:  # the method has its own
+                return False
             return self.needed[rule.name].accept(rule.value) == rule.value
         except (KeyError, ReproError):
             return False

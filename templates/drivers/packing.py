@@ -32,6 +32,9 @@ class Pack:
             raise NotImplementedError("the seeds have different numbers of examples")
         if list(first.model.buffers()):
             raise NotImplementedError("the model holds more than its weights")
+        trained = getattr(first.model, "objective", first.model)
+        if hasattr(first.inputs, "times") and times_for(trained, first.inputs, slice(1)):
+            raise NotImplementedError("the model reads time stamps")
         self.loss = self.Loss(first.model, first.chosen)
         self.shapes = {name: each.shape for name, each in self.loss.named_parameters()}
         self.sizes = [shape.numel() for shape in self.shapes.values()]

@@ -14,18 +14,21 @@ def fits_tiny_batch(rate):
         return True  # it does not learn from examples
     few = torch.randperm(len(data.train[1]))[:16].to(DEVICE)
     inputs, targets = (part.index_select(0, few) for part in data.train)
+    times = {}
+    if hasattr(data.train[0], "times"):
+        times = times_for(getattr(model, "objective", model), data.train[0], few)
     optimizer = torch.optim.Adam(model.parameters(), lr=rate)
 
     def loss_now():
         with torch.no_grad(), torch.random.fork_rng():
             torch.manual_seed(seed)
-            return float(loss_of(model.eval(), inputs, targets, decisions))
+            return float(loss_of(model.eval(), inputs, targets, decisions, **times))
 
     start = loss_now()
     for step in range(1, 301):
         model.train()
         optimizer.zero_grad()
-        loss_of(model, inputs, targets, decisions).backward()
+        loss_of(model, inputs, targets, decisions, **times).backward()
         optimizer.step()
         if step % 10 == 0 and loss_now() < start - abs(start) / 4:
             return True

@@ -24,7 +24,7 @@ class TensorPacker(pickle.Pickler):
         )
         flat = np.zeros(span, array.dtype)
         np.lib.stride_tricks.as_strided(flat, array.shape, array.strides)[...] = array
-        return flat, array.shape, steps, value.device.type
+        return flat, array.shape, steps, value.device.type, getattr(value, "times", None)
 
 
 def packed(value):
@@ -117,12 +117,15 @@ def deal_control(run):
         at = 1 + JOB["lot"] % (len(folds) - 1) if len(folds) > 1 else 0
         folds, inputs, shared = folds[at : at + 1], inputs[at : at + 1], 0
     else:
+        times = getattr(inputs, "times", None)
         shared, inputs = shared_examples(decisions, each_seed), inputs.clone()
         scramble_test(decisions, each_seed)
         if inputs.equal(test_data(decisions, each_seed)[0]):
             folds = development_data(decisions, each_seed)
         else:
             inputs = inputs[: max(1, len(inputs) // 2)]
+        if times is not None:
+            inputs.times = times[: len(inputs)]
     packs, fold, classes = {"control": folds}, by_fold(folds)[0], []
     supervised = not JOB["general"] or checked_dataset(decisions, each_seed).supervised
     if supervised and (labels := class_labels(fold.train[1])) is not None:

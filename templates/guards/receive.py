@@ -7,8 +7,11 @@ class TensorUnpacker(pickle.Unpickler):
     def persistent_load(self, packed):
         import torch
 
-        flat, shape, steps, device = packed
-        return torch.tensor(flat, device=device).as_strided(shape, steps)
+        flat, shape, steps, device, times = packed
+        tensor = torch.tensor(flat, device=device).as_strided(shape, steps)
+        if times is not None:
+            tensor.times = times
+        return tensor
 
 
 def read_pack(name):

@@ -2,11 +2,28 @@
 # `evaluate` is the only caller of `test_data` that sees a trained model.
 
 # %% name="evaluation" tags=["locked"]
+import inspect
+
+
+def times_for(function, inputs, rows):
+    """The time stamps of some rows of a series, if the function has an argument `times`."""
+    if not hasattr(inputs, "times"):
+        return {}
+    try:
+        names = inspect.signature(getattr(function, "forward", function)).parameters
+    except ValueError:  # compiled code has no signature
+        return {}
+    return {"times": inputs.times[rows]} if "times" in names else {}
+
+
 @torch.no_grad()
 def predict(model, inputs, decisions):
     model.eval()
     size = 1024 // decisions.get("micro_batches", 1) if "batch_size" in decisions else len(inputs)
-    return torch.cat([model(part) for part in inputs.split(max(1, size))])
+    size, outputs = max(1, size), []
+    for at, part in enumerate(inputs.split(size)):
+        outputs.append(model(part, **times_for(model, inputs, slice(at * size, (at + 1) * size))))
+    return torch.cat(outputs)
 
 
 def evaluate(model, decisions, seed):

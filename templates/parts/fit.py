@@ -15,8 +15,11 @@ class Predictor(nn.Module):
         super().__init__()
         self.function = function
 
-    def forward(self, inputs):
-        return torch.as_tensor(self.function(inputs), device=inputs.device)
+    def forward(self, inputs, times=None):
+        if times is not None:
+            inputs.times = times
+        outputs = self.function(inputs, **times_for(self.function, inputs, slice(None)))
+        return torch.as_tensor(outputs, device=inputs.device)
 
 
 # %% name="fit"

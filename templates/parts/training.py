@@ -41,10 +41,16 @@ def make_optimizer(model, decisions):
 
 
 # %% name="epoch"
-def loss_of(model, inputs, targets, decisions):
+def loss_of(model, inputs, targets, decisions, **times):
     if hasattr(model, "objective"):
-        return model.objective(inputs, targets)
-    return criterion(model(inputs), targets, decisions)
+        return model.objective(inputs, targets, **times)
+    return criterion(model(inputs, **times), targets, decisions)
+
+
+def loss_on(rows, model, inputs, targets, decisions):
+    times = times_for(getattr(model, "objective", model), inputs, rows)
+    examples = inputs.index_select(0, rows), targets.index_select(0, rows)
+    return loss_of(model, *examples, decisions, **times)
 
 
 def train_epoch(model, optimizer, inputs, targets, decisions):
@@ -54,8 +60,7 @@ def train_epoch(model, optimizer, inputs, targets, decisions):
     for batch in order.split(decisions.get("batch_size", len(order))):
         optimizer.zero_grad()
         for part in batch.chunk(decisions.get("micro_batches", 1)):
-            examples = inputs.index_select(0, part), targets.index_select(0, part)
-            loss = loss_of(model, *examples, decisions) * len(part)
+            loss = loss_on(part, model, inputs, targets, decisions) * len(part)
             (loss / len(batch)).backward()
             total += loss.detach()
         optimizer.step()
@@ -128,10 +133,11 @@ if seeds and "train_model" not in globals():
     torch.manual_seed(seed)
     probe = build_model(decisions, data).to(DEVICE)
     inputs, targets = (part[:8] for part in data.train)
-    outputs = probe(inputs)
+    outputs = probe(inputs, **times_for(probe, data.train[0], slice(8)))
     assert len(outputs) == len(targets), f"8 examples gave outputs of shape {tuple(outputs.shape)}"
     if weights := dict(probe.named_parameters()):
-        loss_of(probe, inputs, targets, decisions).backward()
+        times = times_for(getattr(probe, "objective", probe), data.train[0], slice(8))
+        loss_of(probe, inputs, targets, decisions, **times).backward()
         unreached = [name for name, w in weights.items() if w.requires_grad and w.grad is None]
         assert not unreached, f"the loss does not depend on {unreached}"
         make_optimizer(probe, decisions).step()

@@ -51,6 +51,15 @@ def scaled_series(decisions):
     return torch.tensor(values.T.copy(), dtype=torch.float32, device=DEVICE)  # (variables, time)
 
 
+def time_stamps():
+    """(fields, time). A series without dates has only the first field, the row's number."""
+    fields = [np.arange(len(raw.values))]
+    if (dates := getattr(raw, "dates", None)) is not None:
+        names = ("year", "month", "day", "dayofweek", "hour", "minute", "dayofyear")
+        fields += [getattr(dates, name) for name in names]
+    return torch.tensor(np.stack(fields), dtype=torch.int64, device=DEVICE)
+
+
 def in_original_units(windows, decisions):
     shown = columns(decisions)[-windows.shape[1] :]
     mean, deviation = (windows.new_tensor(x[shown, None]) for x in mean_and_deviation(decisions))
@@ -61,6 +70,7 @@ def in_original_units(windows, decisions):
 # An example is `lookback` steps and the `horizon` steps after them. With `lookback_crosses_split`,
 # its input may begin in the previous part; its target never does. `drop_last_batch` leaves out the
 # test examples that do not fill a last batch of that size, as some evaluation code does.
+# The inputs carry `times`, the time stamps of all these steps, for a method that asks for them.
 
 
 # %% name="protocol" tags=["locked"]
@@ -73,7 +83,9 @@ def windows(decisions, part):
         raise ValueError(f"{end - start} rows cannot hold a window of {lookback} + {horizon} steps")
     views = scaled_series(decisions)[:, start:end].unfold(1, lookback + horizon, 1).transpose(0, 1)
     scored = views if decisions["variables"] == "all" else views[:, -1:]
-    return views[..., :lookback], scored[..., lookback:]  # (examples, variables, steps)
+    inputs, targets = views[..., :lookback], scored[..., lookback:]  # (examples, variables, steps)
+    inputs.times = time_stamps()[:, start:end].unfold(1, lookback + horizon, 1).transpose(0, 1)
+    return inputs, targets
 
 
 def development_data(decisions, seed):
@@ -86,7 +98,9 @@ def test_data(decisions, seed):
     count = len(inputs) - len(inputs) % max(1, decisions["drop_last_batch"])
     if not count:
         raise ValueError(f"{len(inputs)} test examples do not fill one batch")
-    return inputs[:count], targets[:count]
+    kept = inputs[:count]
+    kept.times = inputs.times[:count]
+    return kept, targets[:count]
 
 
 def describe(decisions, seed):
@@ -112,7 +126,8 @@ pd.DataFrame(raw.values[:3], columns=raw.names).round(2)
 # %% name="criterion"
 def criterion(outputs, targets, decisions):
     outputs = outputs[:, -1:] if targets.shape[1] == 1 else outputs
-    return {"mse": F.mse_loss, "mae": F.l1_loss}[decisions["loss"]](outputs, targets)
+    losses = {"mse": F.mse_loss, "mae": F.l1_loss, "huber": F.huber_loss}
+    return losses[decisions["loss"]](outputs, targets)
 
 
 # %% name="metrics" tags=["locked"]

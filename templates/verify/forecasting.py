@@ -3,7 +3,7 @@
 
 # %% name="adapter"
 class Adapted(torch.nn.Module):
-    """The notebook has no dates, and shows no target. `absent` stands in for them."""
+    """It is given no dates in its authors' encoding, and no target. `absent` stands in."""
 
     def __init__(self, model, decisions):
         super().__init__()

@@ -4,10 +4,11 @@ import shutil
 
 import pytest
 from support_authors import DATA, EVALUATION, METHOD, put, study
+from support_graph import add, fact, unit
 from support_runs import source
 
 import repro_nb
-from repro_nb.author import paper_text, views
+from repro_nb.author import neighbours, paper_text, views
 from repro_nb.author.conversation import Conversation
 from repro_nb.core.authoring import Call, Message
 from repro_nb.judge import confirmation
@@ -108,6 +109,20 @@ def test_the_brief_has_the_neighbours_units_and_decisions_and_the_rules(folder):
     assert any(each.startswith("hidden_size = 16") for each in neighbour.decisions)
     assert brief.rules and all(each in views.text(brief) for each in brief.rules)
     assert repro_nb.read_unit(folder, "gcn")[0].code == brief.examples[0].code
+
+
+def test_with_no_template_the_brief_has_cited_papers_and_those_on_the_dataset(tmp_path):
+    add("Dots", fact("radius", 3, datasets=["Points"]), unit=unit())
+    add("Elsewhere", fact("radius", 4, datasets=["Lines"]))
+    add("Widths of Wide Kernels", fact("bandwidth", 0.25))
+    text = "We follow [1].\n\n## References\n\n[1] A. Lee. On Widths of Wide Kernels. 2020.\n"
+    folder = Folder(study(tmp_path, text=text))
+    found, examples = neighbours.briefs(folder, folder.graph())
+    assert [(each.reason, each.decisions) for each in found] == [
+        ("cited", ["bandwidth = 0.25 (in its code)"]),
+        ("uses the same dataset", ["radius = 3 (in its code)"]),
+    ]
+    assert examples[0].code == unit().code
 
 
 def test_without_the_graphs_help_an_author_gets_nothing_of_it(loaded, tmp_path):

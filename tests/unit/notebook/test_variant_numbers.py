@@ -59,6 +59,12 @@ def series(method="Repeat", **values):
     return notebook((method, "ETTh1", "MSE"), raw, **fixed | values)
 
 
+def test_the_time_stamps_of_a_series_without_dates_are_its_rows():
+    run = series(drop_last_batch=8)
+    inputs, _ = run.test_data(run.decisions, 0)
+    assert inputs.times.tolist() == [[list(range(at, at + 6))] for at in range(76, 92)]
+
+
 @pytest.mark.parametrize(
     ("values", "scored", "seen", "windows"),
     [

@@ -5,7 +5,7 @@ from support_graph import add, chosen, citing, fact, plan, unit
 from support_runs import paper_with
 
 import repro_nb
-from repro_nb.core.paper import Mention, Paper, Reference
+from repro_nb.core.paper import Mention, Paper, Reference, Setting
 from repro_nb.core.plan import Parameter
 from repro_nb.graph.neighbours import prune, relation, weigh
 from repro_nb.graph.retrieval import code_for, outline
@@ -160,3 +160,43 @@ def test_an_open_method_gets_the_baselines_of_its_own_table(tmp_path):
         ("GCN", 81.0, None),
     ]
     assert "| model | NewNet | new |" in (tmp_path / "run" / "notebook.ipynb").read_text()
+
+
+COURSE = ("epochs", "schedule", "patience", "learning_rate")
+
+
+def short_course():
+    add("Short", *map(fact, COURSE, (10, "halve", 3, 0.0001)))
+
+
+def course(planned):
+    return [planned.decisions[name].value for name in COURSE]
+
+
+def test_epochs_schedule_patience_and_rate_are_borrowed_from_one_source():
+    short_course()
+    add("Long", fact("epochs", 100), fact("learning_rate", 0.02))
+    add("Rate", fact("learning_rate", 0.5))
+    planned = plan(citing("Long", "Short"))
+    assert course(planned) == [100, "constant", 0, 0.02]
+    assert [each.value for each in planned.offers["schedule"]] == ["constant", "halve"]
+    assert course(plan(citing("Rate", "Short", "Long"))) == [10, "halve", 3, 0.0001]
+
+
+@pytest.mark.parametrize(("epochs", "rest"), [(10, ["halve", 3]), (100, ["constant", 0])])
+def test_a_schedule_is_borrowed_only_for_the_epochs_that_it_was_made_for(epochs, rest):
+    short_course()
+    paper = citing("Short")
+    paper.settings = [Setting(name="epochs", value=epochs)]
+    assert course(plan(paper)) == [epochs, *rest, 0.0001]
+
+
+def test_a_kept_unit_keeps_the_loss_that_it_declared():
+    paper = paper_with("Newcast", "ETTh1", "MSE", "0.4", title="On Newcast")
+    declared = {"default": "huber", "options": ["huber", "mae"], "search_round": 1}
+    loss = plan(paper).parameters["loss"].model_copy(update=declared)
+    kept = unit(parameters=[loss]).model_copy(update={"task": "long-term forecasting"})
+    add("Newcast", unit=kept, dataset="ETTh1")
+    planned = plan(paper)
+    assert planned.parameters["loss"].options == ["huber", "mae"]
+    assert planned.decisions["loss"].value == "huber"

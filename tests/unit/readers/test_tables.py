@@ -172,7 +172,9 @@ def test_a_series_is_in_time_order_and_has_no_gaps(tmp_path):
     days = pd.date_range("2024-01-01", periods=ROWS).strftime("%d.%m.%Y")
     series = TABLE[["income"]].assign(day=days)
     saved(tmp_path, a_csv=series[::-1].to_csv(index=False))
-    assert read(tmp_path, "DLinear", "MSE").values[:, 0].tolist() == TABLE.income.tolist()
+    raw = read(tmp_path, "DLinear", "MSE")
+    assert raw.values[:, 0].tolist() == TABLE.income.tolist()
+    assert raw.dates.strftime("%d.%m.%Y").tolist() == days.tolist()
     saved(tmp_path, a_csv=series.iloc[[0, 2, 1, *range(3, ROWS)]].to_csv(index=False))
     with pytest.raises(ReproError, match=r"row 4 of a\.csv, day is '02\.01\.2024'. That is out of"):
         planned(tmp_path, "DLinear", "MSE")
