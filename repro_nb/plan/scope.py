@@ -84,8 +84,28 @@ def _settings(catalogue: Catalogue, paper: Paper, subject: Subject) -> list[Sett
         ]
         return setting.model_copy(update={"applies_to": scope})
 
-    said = (each for each in (*paper.settings, *paper.vague) if ASIDE not in each.applies_to)
+    index = index_of(catalogue, paper)
+    said = (
+        each.model_copy(
+            update={"applies_to": [n for x in each.applies_to for n in _names(x, index)]}
+        )
+        for each in (*paper.settings, *paper.vague)
+        if ASIDE not in each.applies_to
+    )
     return [widened(each) if each.name in VARIANTS else each for each in said]
+
+
+def _names(scope: str, index: PaperIndex) -> list[str]:
+    """A method and a dataset from the labels of one cell, or the X of "X-series"."""
+    if plain(scope) in index.datasets or plain(scope) in index.methods:
+        return [scope]
+    for space in re.finditer(" ", scope):
+        pair = [scope[: space.start()], scope[space.end() :]]
+        if any(
+            plain(a) in index.methods and plain(b) in index.datasets for a, b in (pair, pair[::-1])
+        ):
+            return pair
+    return [re.sub(r"(?<=\w)-(?:series|family|type|related)$", "", scope)]
 
 
 @remembered

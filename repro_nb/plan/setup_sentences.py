@@ -11,10 +11,12 @@ from repro_nb.core.protocol import ANSWERS, SPLIT_NAMES, UNIT, VAGUE
 from repro_nb.core.setup import CHANGES, Point, Settled, SetUp, Topic, Withholds, key
 from repro_nb.graph.catalogue import Catalogue, remembered
 from repro_nb.graph.holdings import Holdings
+from repro_nb.graph.names import split_label
 from repro_nb.papers.setup.classifier import classify, without_citations
 from repro_nb.papers.setup.encoder import Encoder, encoder
 from repro_nb.papers.setup.scope import DISTANT, Sentence
 from repro_nb.plan.claim_sentences import sentences_for
+from repro_nb.plan.reporting import only_reports
 from repro_nb.plan.restatements import restated
 from repro_nb.plan.scope import place
 
@@ -145,6 +147,7 @@ class _Account:
         self.plan, self.paper, self.encoder = plan, paper, model
         self.among = max(1.0, sum(each.weight for each in found) / FEW_SENTENCES)
         self.setup = SetUp(sorted_by="encoder" if self.encoder else "words")
+        self.methods = {split_label(each)[0] for each in {claim.method for claim in paper.claims}}
         for sentence in found:
             self._add(sentence)
         if plan.marks and not any(each.explains_a_mark for each in found):
@@ -155,6 +158,10 @@ class _Account:
         read = self._read_from(sentence)
         if read is None or self._only_names_the_claim(sentence.text):
             self.setup.understood += 1
+            return
+        if only_reports(sentence.text, self.methods):
+            self.setup.understood += bool(read)
+            self.setup.harmless += not read
             return
         # A sentence that gave a decision may say more, in a clause that the whole drowns out.
         clauses = [each for each in _CLAUSE.split(sentence.text) if len(each.split()) > 3]

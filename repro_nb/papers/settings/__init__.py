@@ -16,7 +16,7 @@ from repro_nb.papers.settings.protocols import read_protocols
 from repro_nb.papers.settings.scopes import Scopes
 from repro_nb.papers.settings.sections import Role, section_roles
 from repro_nb.papers.settings.stages import tell_stages_apart
-from repro_nb.papers.settings.tables import lists_settings, read_table
+from repro_nb.papers.settings.tables import lists_settings, read_by_name, read_crossed, read_table
 
 __all__ = ["read_settings"]
 
@@ -35,8 +35,11 @@ def read_settings(
     tell_stages_apart(candidates, names)
     with_results = {claim.table for claim in claims}
     for table in document.tables:
+        candidates += read_crossed(table, names)
         if is_settings_table(table) or (table.label not in with_results and lists_settings(table)):
             candidates += read_table(table, Scopes(names, []), roles.get(table.section, Role.BODY))
+        elif table.label not in with_results:
+            candidates += read_by_name(table, Scopes(names, []))
     _count_full_batches_as_epochs(document, candidates)
     confine_later_experiments(candidates, document, claims, roles)
     settings, notes = choose([each for each in candidates if each.setting.name not in PER_TABLE])

@@ -30,6 +30,9 @@ _DIVIDED = re.compile(
     rf"|{_NAMED} (?:is|are|was|were) (?:\w+ly )?(?:split|divided|cut|partitioned)\b"
     rf"|{_NAMED} (?:uses?|gets?|follows?) (?:an? |the )?(?:\w+ of )?$"
     rf"|(?:(?<=\d)|,)(?: and)? (?:the )??{_NAMED} (?:by |into |as )?$"
+    rf"|(?:,|,? and|;|,? while|,? whereas) (?:the )??{_NAMED}"
+    r" (?:(?:with|by|in|at|using|uses?|adopts?|follows?|ha(?:s|ve)) )"
+    r"(?:an? |the )?(?:(?:\w+ )?ratio (?:of )?)?$"
 )
 
 
@@ -46,11 +49,14 @@ def scope_of(
         index, length = statement.position
         lists = [phrase.scope for phrase in visible if len(phrase.scope) == length]
         spelled = re.match(r" (?:for|on|in) ([^;]{3,120}?),? respectively", text[statement.end :])
-        if not lists and spelled:
+        if spelled and (not lists or re.search(_THE_REST, spelled[1])):
             lists = [
                 tuple(re.split(r",? and (?:the )?|, (?:the )?", spelled[1].removeprefix("the ")))
             ]
-        return (lists[-1][index],) if lists and len(lists[-1]) == length else None
+        if not lists or len(lists[-1]) != length:
+            return None
+        member = lists[-1][index]
+        return () if re.match(_THE_REST, f"the {member}") else (member,)
     if re.match(r"(?: \w+)? otherwise", text[statement.end :]):
         return ()
     leading = [phrase for phrase in visible if phrase.leads and phrase.start < statement.start]

@@ -52,6 +52,10 @@ class Names:
                 self._known[name_key(spelling)] = (short[1] if short else name, kind)
                 self._spellings.add(spelling)
 
+    @property
+    def datasets(self) -> set[str]:
+        return {name for name, kind in self._known.values() if kind == "dataset"}
+
     def is_own(self, text: str) -> bool:
         return any(name.kind == "own" for name in self.within(text))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from repro_nb.core.paper import Setting
-from repro_nb.core.protocol import PER_TABLE, VAGUE
+from repro_nb.core.protocol import PER_TABLE, SPLIT_NAMES, UNCLEAR, VAGUE
 from repro_nb.core.scopes import ASIDE
 from repro_nb.papers.settings.asides import is_remark
 from repro_nb.papers.settings.attachment import scope_of
@@ -15,6 +15,7 @@ from repro_nb.papers.settings.placement import family, mentioned
 from repro_nb.papers.settings.scopes import BASELINES, Scope, Scopes
 from repro_nb.papers.settings.sections import Role
 from repro_nb.papers.settings.statements import Statement
+from repro_nb.papers.settings.topics import THIS_DATASET, datasets_in, points_to_its_data, topic_of
 from repro_nb.papers.settings.worded import find_worded
 
 _LONGEST_ITEM = 12
@@ -67,10 +68,12 @@ def read_prose(passages: list[Passage], names: Names) -> list[Candidate]:
     declared = {
         family(s.name) for each in firm if not is_remark(each.text) for s in each.statements
     }
-    return [each for passage in passages for each in _candidates(passage, scopes, declared)]
+    return [x for passage in passages for x in _candidates(passage, passages, scopes, declared)]
 
 
-def _candidates(passage: Passage, scopes: Scopes, declared: set[str]) -> Iterator[Candidate]:
+def _candidates(
+    passage: Passage, passages: list[Passage], scopes: Scopes, declared: set[str]
+) -> Iterator[Candidate]:
     """A scope that opens a sentence holds for the rest of the paragraph, until another does.
 
     In a list of short sentences, "For A, … For B, …", the last holds for its own sentence alone.
@@ -87,6 +90,11 @@ def _candidates(passage: Passage, scopes: Scopes, declared: set[str]) -> Iterato
         phrases = scopes.phrases(text) if density or trains else []
         if everywhere := _EVERYWHERE.search(text):
             standing = () if everywhere["data"] else passage.heading
+        turned, left = datasets_in(text, scopes), datasets_in(", ".join(standing), scopes)
+        if turned and left and not sentence.statements and set(turned).isdisjoint(left):
+            standing = passage.heading or turned
+        elif len(left) == 1 and re.search(r"\b[Ee]ach data ?set\b", text):
+            standing = ()
         if opening := next((phrase for phrase in phrases if phrase.lasts), None):
             standing = opening.scope or (standing if everywhere else passage.heading)
         listed = bool(opening) and follows_one and len(text.split()) <= _LONGEST_ITEM
@@ -110,15 +118,26 @@ def _candidates(passage: Passage, scopes: Scopes, declared: set[str]) -> Iterato
             scope = scope_of(statement, text, phrases, sentence.statements, names)
             if statement.value in VAGUE and _AND_THE_REST.search(text):
                 scope = ()
+            value = statement.value
             if scope is None and statement.position:
-                continue
+                if statement.name != "split":
+                    continue
+                value = UNCLEAR
+            if (
+                scope is None
+                and not sentence.only
+                and (statement.name in SPLIT_NAMES or (not standing and THIS_DATASET.search(text)))
+            ):
+                topic = topic_of(statement.start, sentence, passage, passages, scopes)
+                sure = turned or not standing or points_to_its_data(text)
+                scope = topic if topic and sure else None
             defines = statement.named and bool(_DEFINING.fullmatch(text[: statement.start]))
             own = (standing if scope is None else scope) or sentence.only
             if statement.name not in PER_TABLE:
                 own = _confined(own, passage, sentence, names)
             setting = Setting(
                 name=statement.name,
-                value=statement.value,
+                value=value,
                 applies_to=list(own),
                 quote=sentence.quote,
                 section=passage.block.section,

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
 from repro_nb.core.protocol import BORROWED, SEARCHED, SPLIT_NAMES, UNCLEAR
 from repro_nb.papers.document import BibliographyEntry, Document
@@ -106,6 +107,7 @@ def _read_sizes(passage: Passage) -> None:
             for sizes in found
             for statement in statements_of(sizes)
         ]
+        told = _in_turn(told, sentences[0].text)
         whole = any(each.name == "split" for each in told)
         replaced = SPLIT_NAMES if whole else {each.name for each in told}
         for sentence in sentences:
@@ -115,6 +117,16 @@ def _read_sizes(passage: Passage) -> None:
                 if each.name not in replaced or each.value == BORROWED
             ]
         sentences[0].statements += told
+
+
+def _in_turn(told: list[Statement], text: str) -> list[Statement]:
+    """In "6:2:2 and 7:1:2 for A and B", each split goes with the dataset in its position."""
+    joined = (
+        re.fullmatch(",|(?:, )?and", text[a.end : b.start].strip()) for a, b in pairwise(told)
+    )
+    if len(told) < 2 or not all(joined):
+        return told
+    return [replace(x, end=told[-1].end, position=(n, len(told))) for n, x in enumerate(told)]
 
 
 def _read_doubts(passage: Passage) -> None:

@@ -47,6 +47,9 @@ _NO_SCOPE = re.compile(
     r"|^(?:this|that|these|such) (?:task|data ?set|setting|experiment)s?$|hyper-?param"
     r"|\b(?:preliminary|pilot) "
 )
+_ANOTHER_GROUP = re.compile(
+    r"as well as|while|;|\band (?:the |\w+ )?[a-z-]+ (?:data ?sets|graphs) "
+)
 _WORD = r"(?=[\w+^-]*[A-Z])[^\W_][\w+.^-]*[\w+]"
 _PROPER = re.compile(rf"(?<![\w-]){_WORD}(?: (?:{_WORD}|\d\w*))*")
 
@@ -108,7 +111,7 @@ class Scopes:
         if proper and selects:
             return tuple(proper)
         if (_GROUP.search(label) or _PART.search(label)) and len(label.split()) <= 6:
-            return self._members(label) or (label,)
+            return self.members(label) or (label,)
         return None
 
     def _of_names(self, known: list[Name], phrase: str) -> Scope:
@@ -125,7 +128,7 @@ class Scopes:
         datasets = "dataset" in kinds and "baseline" not in kinds
         return tuple(dict.fromkeys(n.text for n in known if (n.kind == "dataset") == datasets))
 
-    def _members(self, label: str) -> Scope:
+    def members(self, label: str) -> Scope:
         """The datasets of a group, from the first sentence that lists some after its name."""
         group = re.fullmatch(
             r"(.+) (?:data ?sets?|tasks?|benchmarks?|experiments?|settings?)", label
@@ -134,7 +137,7 @@ class Scopes:
             words = re.compile(rf"\b{re.escape(group[1])}", re.I)
             mentions = filter(None, map(words.search, self._sentences))
             # Only up to where the sentence turns to another group.
-            tails = (re.split("as well as|while|;", m.string[m.end() :])[0] for m in mentions)
+            tails = (_ANOTHER_GROUP.split(m.string[m.end() :])[0] for m in mentions)
             lists = (
                 [n.text for n in self.names.within(tail) if n.kind == "dataset"] for tail in tails
             )

@@ -33,7 +33,7 @@ _NO_DRAW = re.compile(
 _FIGURE = r"(\d+(?:\.\d+)?)(%?)"
 _TRIPLE = re.compile(
     rf"(?<![\w.:/])(?<!\d, ){_FIGURE}(?: ?[:/-] ?|, ?){_FIGURE}(?: ?[:/-] ?|,? and |, ?){_FIGURE}"
-    r"(?!\w|[.:/]\d|,? (?:and )?\d)"
+    r"(?!\w|[.:/]\d|,? (?:and )?\d(?![\d.]*%?[:/]\d))"
 )
 _PAIR = re.compile(rf"(?<![\w.:/-]){_FIGURE} ?([:/-]) ?{_FIGURE}(?!\w|[.:/-]\d)")
 _EACH_CLASS = r"(?:per[- ]|(?:for|from|in|of|within) (?:each|every) )(?:class|category|label)\b"

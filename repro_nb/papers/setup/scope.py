@@ -12,6 +12,7 @@ from repro_nb.papers.settings.contrasts import adopts, take_apart
 from repro_nb.papers.settings.names import Name, Names
 from repro_nb.papers.settings.placement import mentioned
 from repro_nb.papers.settings.sections import Role, section_roles
+from repro_nb.papers.settings.topics import points_to_its_data
 from repro_nb.papers.text import plain, sentences
 
 SET_UP, NEARBY, DISTANT, REMOTE = 1.0, 0.3, 0.1, 1e-6
@@ -95,7 +96,7 @@ class _Scope:
     ) -> None:
         self.document, self.claim, self.datasets, self.methods = document, claim, datasets, methods
         self.names, self.roles = Names(paper.claims, paper.statistics), section_roles(document)
-        self.order = list(self.roles)
+        self.order, self.settings = list(self.roles), paper.settings
         results = {each.table for each in paper.claims}
         self.others = [t for t in document.tables if t.label in results - {claim.table}]
         self.tables = [each for each in document.tables if each.label == claim.table]
@@ -152,6 +153,7 @@ class _Scope:
             ours = self.claim.table in labels
             other = any(each.label in labels for each in self.others) or _FIGURE.search(text)
             elsewhere = (other and not ours) or self._of_other_data(text)
+            elsewhere = elsewhere or self._refers_to_other_data(text)
             back = ours or (self._of_our_data(text) and not aside)
             beside = not back and bool(beside or elsewhere) and block.kind != "caption"
             everywhere = _EVERYWHERE.search(text) and self.roles.get(block.section) is not Role.SIDE
@@ -195,6 +197,13 @@ class _Scope:
     def _of_other_data(self, text: str) -> bool:
         named = self._named(text, "dataset")
         return bool(named) and not (self._of_our_data(text) or _THE_OTHERS.search(text))
+
+    def _refers_to_other_data(self, text: str) -> bool:
+        """As "We split it …" does after a sentence on another dataset."""
+        if not points_to_its_data(text) or self._of_our_data(text):
+            return False
+        scopes = [" , ".join(each.applies_to) for each in self.settings if each.quote == text]
+        return bool(scopes) and all(map(self._of_other_data, scopes))
 
     def _opens_with_other_data(self, text: str) -> bool:
         """With a well-known dataset that the tables lack, and that is not mixed into ours."""
