@@ -9,7 +9,7 @@ from repro_nb.core.authoring import Excerpt
 from repro_nb.core.errors import ReproError
 from repro_nb.core.history import Described
 from repro_nb.core.paper import Claim
-from repro_nb.papers.document import Block, Document
+from repro_nb.papers.document import EQUATION_NUMBER, Block, Document
 from repro_nb.papers.passages import Passage, all_passages, document_of, passages_in
 from repro_nb.papers.settings.sections import Role, section_roles
 from repro_nb.store.folder import Folder
@@ -20,7 +20,7 @@ DICTATED_CHARACTERS = 30
 
 _RELATION = re.compile(r"[=←≔≜∝≈∼]|arg ?m(?:in|ax)")
 _EXPERIMENTS = re.compile(r"(?i)^\W*(?:[\dIVX]+\.? )?(?:\w+ )?(?:experiment|evaluation|results)")
-_PRINTED_NUMBER = re.compile(r"\((\d{1,3}[a-z]?)\)\W*$")
+_PRINTED_NUMBER = re.compile(rf"\s{EQUATION_NUMBER.pattern}\W*$")
 
 
 def mask(folder: Folder) -> Callable[[str], str]:
@@ -119,5 +119,6 @@ def dictates(folder: Folder, code: str) -> bool:
 
 def _equations(document: Document) -> Iterator[tuple[str, Block]]:
     """Our own numbering, since not every format keeps the paper's."""
-    found = (b for b in document.blocks if b.kind == "equation" and _RELATION.search(b.text))
+    displayed = (block for block in document.blocks if block.kind == "equation")
+    found = (b for b in displayed if _RELATION.search(b.text) or _PRINTED_NUMBER.search(b.text))
     return ((f"E{number}", block) for number, block in enumerate(found, 1))

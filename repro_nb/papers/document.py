@@ -1,11 +1,15 @@
 """The one document model that every reader produces. All text in it is plain Unicode."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 WIDEST_SPAN = 200
 """The most rows or columns that markup may give one cell."""
+
+EQUATION_NUMBER = re.compile(r"\(((?:[A-Z]\.?)?[1-9]\d{0,2}(?:\.\d{1,2})?[a-z]?)\)")
+"""`(3)`, `(3b)`, `(2.3)` or `(A.3)`."""
 
 
 @dataclass

@@ -15,9 +15,11 @@ from repro_nb.graph.names import plain, split_label
 from repro_nb.graph.store import Row
 from repro_nb.plan import tables
 from repro_nb.plan.conditions import qualifiers_of
+from repro_nb.plan.method_labels import is_called, is_printed_as
 from repro_nb.plan.target import in_unit_of
 
 AtHand = Callable[[Sequence[DataFile]], bool]
+_BY_PART, _BY_LABEL, _BY_NAME = 1, 2, 3
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,13 @@ def label(claim: Claim) -> str:
 
 def matching(claims: Sequence[Claim], wanted: Wanted, catalogue: Catalogue) -> list[Claim]:
     """The claims that fit. If none does, the error lists what the paper has instead."""
-    found = list(claims)
-    known = {
-        "method": catalogue.techniques,
-        "dataset": catalogue.datasets,
-        "metric": catalogue.metrics,
-    }
-    for part, rows in known.items():
+    closeness = _closeness(wanted.method, catalogue)
+    found = [claim for claim in claims if closeness(claim)]
+    if not found and wanted.method is not None:
+        raise _no_claim(f"--method {wanted.method}", (claim.method for claim in claims))
+    for part, rows in (("dataset", catalogue.datasets), ("metric", catalogue.metrics)):
         if (name := getattr(wanted, part)) is not None:
-            names = _aliases(name, rows, variants=part == "method")
+            names = _aliases(name, rows, variants=False)
             labels = [getattr(claim, part) for claim in found]
             fits = [plain(each) in names or plain(split_label(each)[0]) in names for each in labels]
             if part == "metric" and not any(fits):
@@ -63,7 +63,27 @@ def matching(claims: Sequence[Claim], wanted: Wanted, catalogue: Catalogue) -> l
         found = [c for c in found if any(_same((key, text), facet) for facet in _facets(c))]
         if not found:
             raise _no_claim(f"--where {key}={text}", options)
-    return found
+    # An ablation that has the bare name must not hide `Base + New` in the main table.
+    compared = [claim for claim in found if not claim.ablation] or found
+    least = max(map(closeness, compared), default=0)
+    return [claim for claim in found if closeness(claim) >= least]
+
+
+def _closeness(name: str | None, catalogue: Catalogue) -> Callable[[Claim], int]:
+    """How well a claim's method fits the name. 0 is not at all."""
+    if name is None:
+        return lambda claim: _BY_NAME
+    names = _aliases(name, catalogue.techniques, variants=True)
+    well_known = any(plain(row["label"]) == plain(name) for row in catalogue.techniques)
+
+    def closeness(claim: Claim) -> int:
+        if names & {plain(claim.method), plain(split_label(claim.method)[0])}:
+            return _BY_NAME
+        if is_printed_as(claim, name):
+            return _BY_LABEL
+        return _BY_PART * is_called(claim, name, well_known=well_known)
+
+    return closeness
 
 
 def cells_of(paper: Paper, wanted: Wanted, catalogue: Catalogue) -> list[Claim]:
@@ -176,7 +196,11 @@ def _by_hand(
         raise ReproError("--value also needs --method, --dataset and --metric. Give all four.")
     named = Wanted(wanted.method, wanted.dataset, wanted.metric, wanted.where)
     try:
-        read, _ = select(paper, named, catalogue, at_hand)
+        fitting = matching(paper.claims, named, catalogue)
+        # `New` may fit it on several backbones, and the number then tells which is meant.
+        meant = {claim.method for claim in fitting if claim.value == float(printed)}
+        fitting = [claim for claim in fitting if claim.method in meant] or fitting
+        read, _ = select(paper.model_copy(update={"claims": fitting}), named, catalogue, at_hand)
     except ReproError:
         labels = {"method": wanted.method, "dataset": wanted.dataset, "metric": wanted.metric}
         conditions = {key: text for key, text in wanted.where.items() if key != "table"}

@@ -17,7 +17,10 @@ Line = dict[int, Number]
 @lru_cache(maxsize=4096)
 def is_aside(text: str) -> bool:
     """Whether a label heads costs, counts or differences, which are no values of a metric."""
-    if re.match(r"# ?[A-Za-z]|.*\((?:s|ms|sec|min|h|[KMG]i?B|k?Wh?|m?J|\$)\)|Size \([KMB]\)", text):
+    if re.match(
+        r"# ?[A-Za-z](?!.*= ?\d)|.*\((?:s|ms|sec|min|h|[KMG]i?B|k?Wh?|m?J|\$)\)|Size \([KMB]\)",
+        text,
+    ):
         return not words.SETTING.search(text) or bool(re.search(r"\(\w+\)", text))
     if re.fullmatch(r"\| ?[θΘ] ?\|(?:_\S+)?", text):
         return True

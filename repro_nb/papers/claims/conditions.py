@@ -61,7 +61,7 @@ def qualifier(axis: Axis, text: str, table: Table, context: Context) -> Qualifie
         title = ""
     if amount and _is_horizon(axis, title, text, table, context):
         return Qualifier("horizon", re.sub(r"^\S+ ?= ?", "", text), True, axis=axis)
-    if equation := re.fullmatch(r"\(?(\w\S*) ?= ?([^\s)]+)\)?", text):
+    if equation := re.fullmatch(r"\(?(?:# ?)?(\w\S*) ?= ?([^\s)]+)\)?", text):
         return Qualifier(equation[1], equation[2], True, axis=axis)
     binding = (amount and not text.endswith(("x", "×"))) or bool(words.SETTING.search(title))
     binding = binding or bool(re.match(r"(?:with|without|w/o?) |\d+-(?:shot|way)", text, re.I))

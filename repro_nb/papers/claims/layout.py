@@ -248,11 +248,20 @@ def _title_first_group(entries: list[Entry], group: Axis, titled: list[Axis]) ->
 def _hand_down_titles(entries: list[Entry], levels: list[Axis]) -> None:
     """A header such as `Dataset` over several columns is no label, but says what they are."""
     for upper, lower in pairwise(levels):
+        # Beside `Ours`, `Baseline` is a label like it.
+        own = any(read_label(entry.labels.get(upper, "")).own for entry in entries)
         for entry in entries:
             text = entry.labels.get(upper, "")
             counts = re.match(r"[Nn]umber of|No\.|#|[Hh]orizons?$", text) and is_numeric(
                 entry.labels.get(lower, "")
             )
             titled = any(title.fullmatch(text) for title in words.TITLES)
+            titled = titled and not (
+                own and text.lower() == "baseline" and _are_metrics(entries, lower)
+            )
             if lower in entry.labels and (counts or titled):
                 lower.title = entry.labels.pop(upper)
+
+
+def _are_metrics(entries: list[Entry], axis: Axis) -> bool:
+    return all(is_metric(read_label(e.labels[axis]).text) for e in entries if axis in e.labels)

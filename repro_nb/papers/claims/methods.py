@@ -14,6 +14,7 @@ from repro_nb.papers.claims.roles import Roles
 _PRONOUN = re.compile(
     r"ours|(?:our|(?:the )?proposed)(?: (?:method|model|approach))?|this (?:paper|work)", re.I
 )
+_ENDS_IN_PRONOUN = re.compile(rf"(?:(.*(?:\+|\bw/|\bwith)) ?)?({_PRONOUN.pattern})", re.I)
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Method:
 class Methods:
     def __init__(self, sheet: Sheet, roles: Roles, owners: Ownership, caption: str) -> None:
         self._roles, self._owners = roles, owners
-        self._bases = _bases(sheet, roles)
+        self._bases = _bases(sheet, roles, owners)
         labels = [read_label(text) for text in roles.method.labels] if roles.method else []
         known = listed("methods", "names")
         self._over_backbones = 2 * sum(bool(known.search(x.text)) for x in labels) > len(labels)
@@ -48,7 +49,7 @@ class Methods:
         """The backbones of labels such as `Base (New)`: their brackets hold the methods."""
 
     def of(self, entry: Entry, label: Label) -> Method:
-        owners, base = self._owners, self._bases.get(entry.row)
+        owners, base = self._owners, self._bases.get((entry.row, entry.column))
         others = (text for axis, text in entry.labels.items() if axis is not self._roles.dataset)
         known = listed("methods", "names")
         rerun = self._lists_own and known.covers(label.text)
@@ -73,8 +74,8 @@ class Methods:
             method.doubt = owners.doubt
         elif label in self._closing:
             method.own, method.doubt = True, BY_PLACE
-        if self._name and _PRONOUN.fullmatch(method.name):
-            method.name = f"{self._name} ({method.name})"
+        if self._name and (ours := _ENDS_IN_PRONOUN.fullmatch(method.name)):
+            method.name = f"{ours[1] or ''} {self._name} ({ours[2]})".strip()
             method.doubt = "The table does not name the paper's method; the name is from the text."
         return method
 
@@ -88,7 +89,7 @@ class Methods:
         vague = words.UNCHANGED.match(added.text) or words.FAMILY.fullmatch(added.text)
         if added.text != method.name and (own or (rival and not vague)):
             name = re.sub(r"^(?:\+|w/|with) ?", "", added.text)
-            adds = rival or "+" in added.text
+            adds = rival or added.own or "+" in added.text
             joined = f"{method.name} + {name}" if adds else f"{name} {method.name}"
             method.name, method.includes_addition = joined, True
             method.own = method.own or own
@@ -103,16 +104,20 @@ def _after_the_cited(labels: list[Label]) -> list[Label]:
     return [x for x in labels[cited:] if not (known.covers(x.text) or is_aside(x.text))]
 
 
-def _bases(sheet: Sheet, roles: Roles) -> dict[int, Label]:
-    """For each row such as `+ attention`, the last full name above it."""
-    bases: dict[int, Label] = {}
+def _bases(sheet: Sheet, roles: Roles, owners: Ownership) -> dict[tuple[int, int], Label]:
+    """For each cell of a label such as `+ attention`, the last full name above or left of it."""
+    bases: dict[tuple[int, int], Label] = {}
     base: Label | None = None
-    for entry in sheet.entries:
-        if roles.method and roles.method.place == "stub" and roles.method in entry.labels:
-            label = read_label(entry.labels[roles.method])
+    axis = roles.method
+    if axis is None or axis.place == "group":
+        return bases
+    across = axis.place == "header"
+    for entry in sorted(sheet.entries, key=lambda entry: entry.column if across else entry.row):
+        if axis in entry.labels:
+            label = read_label(entry.labels[axis])
             changes = words.MODIFIER.match(label.text) and not label.text.lower().startswith("no")
             if not changes and not re.fullmatch(r"\([^()]*\)", label.text):
-                base = label
-            elif base:
-                bases[entry.row] = base
+                base = base if across and is_aside(label.text) else label
+            elif base and (not across or words.ADDITION.match(label.text) or owners.owns(base)):
+                bases[entry.row, entry.column] = base
     return bases

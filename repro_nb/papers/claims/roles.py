@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import permutations
 
 from repro_nb.core.paper import GUESSED_DATASETS
 from repro_nb.papers.claims import words
@@ -130,7 +131,11 @@ def assign_roles(
 
     roles.metric = take(as_metric, 0.8)
     roles.dataset = take(as_dataset, 0.5) or take(shares_caption, 1)
-    roles.method = take(as_method, 0.1)
+    if plugged := _plug_in(free, sheet, owners):
+        roles.method, roles.addition = plugged
+        free[:] = [axis for axis in free if axis not in plugged]
+    else:
+        roles.method = take(as_method, 0.1)
     if _lists_backbones(roles, owners) and not metric.remote:
         across = take(lambda a: as_method(a) * (a.place == "header" and len(a.labels) > 2), 0.2)
         roles.method = across or roles.method
@@ -158,8 +163,29 @@ def assign_roles(
     if roles.method and not any(
         x.own or (owners.owns(x) and not known.covers(x.text)) for x in _labels(roles.method)
     ):
-        roles.addition = take(lambda axis: _as_addition(axis, context, owners), 1)
+        roles.addition = roles.addition or take(lambda a: _as_addition(a, context, owners), 1)
     return roles
+
+
+def _plug_in(axes: list[Axis], sheet: Sheet, owners: Ownership) -> tuple[Axis, Axis] | None:
+    """The backbones, and the axis that gives each as it is and with the paper's method."""
+    for hosts, added in permutations(axes, 2):
+        labels = _labels(added)
+        own = [x for x in labels if owners.owns(x)]
+        bare = [x for x in labels if x not in own]
+        if len(own) != 1 or not bare or any(map(owners.owns, _labels(hosts))):
+            continue
+        # Without a sign or a new method, `Original` and `Ours` are two runs of one method.
+        adds = words.ADDITION.match(own[0].text) or (own[0].own and owners.coined)
+        names = {x.text for x in _labels(hosts)}
+        as_it_is = all(
+            words.UNCHANGED.fullmatch(x.text.rstrip(".")) or x.text in names for x in bare
+        )
+        titled = _titled(hosts, words.METHOD_TITLE, sheet) > 0
+        models = _share(hosts, lambda x: _is_method(x, owners) or bool(x.citation))
+        if adds and as_it_is and (models >= 0.5 or (titled and not _share(hosts, _is_amount))):
+            return hosts, added
+    return None
 
 
 def _are_measures(axis: Axis, context: Context) -> bool:

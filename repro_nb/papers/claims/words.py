@@ -68,6 +68,7 @@ FAMILY = re.compile(
     r".*\b(?:baselines|variants|methods|models|approaches|others|based|supervised|ductive)", re.I
 )
 MODIFIER = re.compile(r"[+−–-] ?\S|(?:w/o?|wo/|w\.o\.|with|without|no|remove(?= ))(?![a-z-])", re.I)
+ADDITION = re.compile(r"\+|w/(?!o\b)|with ", re.I)
 SPLIT = _any(r"test(?:ing)?|dev(?:elopment)?|val(?:id|idation)?|train(?:ing)?|eval")
 AVERAGE = re.compile(r"(?:avg|average|mean|overall|all|total|median)\.?", re.I)
 PROTOCOL = _any(

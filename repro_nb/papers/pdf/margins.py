@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from repro_nb.papers.pdf.equations import is_numbered
 from repro_nb.papers.pdf.page import Body, Line, Page
 
 
@@ -104,6 +105,8 @@ def figure_lines(page: Page, caption_start: int, taken: set[int], body: Body) ->
             and 0 < line.y - page.lines[index - 1].y < 1.6 * line.size
         )
         if id(line) in taken or body.is_prose(line) or ends_paragraph or line.y > limit + 60:
+            break
+        if line.gaps and is_numbered(line) and line.size > 0.95 * body.size:
             break
         if not (line.bold and line.size >= body.size and re.match(r"\d[\d.]* [A-Z]", line.text)):
             found.append(line)

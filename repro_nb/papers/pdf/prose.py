@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from repro_nb.papers.document import Block
+from repro_nb.papers.pdf.equations import numbered_equations
 from repro_nb.papers.pdf.headings import continues_heading, is_heading, tidy
 from repro_nb.papers.pdf.page import Body, Line, Page
 from repro_nb.papers.pdf.spelling import Speller
@@ -53,6 +54,8 @@ class Prose:
         sections = {}
         flow = [line for line in lines if id(line) not in captions]
         notes = self._footnotes(page, flow)
+        running = [line for line in flow if id(line) not in notes]
+        equations = {id(x): each for each in numbered_equations(running, self._body) for x in each}
         before: Line | None = None
         note: _Draft | None = None
         for line in lines:
@@ -65,6 +68,10 @@ class Prose:
                 else:
                     note.lines.append(line)
                     note.texts.append(line.text)
+            elif equation := equations.get(id(line)):
+                if line is equation[-1]:
+                    self._start("equation", page, line, " ".join(x.text for x in equation))
+                self._open, before = None, line
             else:
                 self._add(page, line, before, flow)
                 before = line

@@ -1,6 +1,7 @@
 import pytest
 from support_pdf import BOLD, FILLER, ROMAN, Typesetter, small_paper
 
+from repro_nb.author.paper_text import _equations
 from repro_nb.papers.pdf.reader import read_pdf
 from repro_nb.papers.pdf.spelling import Speller, character, compose
 
@@ -98,6 +99,39 @@ def test_a_displayed_formula_is_an_equation(paper):
     paper.y -= 8
     paper.paragraph()
     assert texts(paper, "equation") == ["y = W x + b (1)"]
+
+
+def number(paper, text):
+    paper.canvas.drawRightString(paper.left + paper.width, paper.y + 12, text)
+
+
+def test_each_numbered_equation_is_whole_and_a_block_of_its_own(paper):
+    paper.paragraph(FILLER * 2)
+    paper.line("g = 1 if the node has any neighbour at all", indent=150)
+    paper.line("0 otherwise", indent=170)
+    number(paper, "(1)")
+    paper.line("min L(g) + R(g)", indent=150)
+    number(paper, "(2a)")
+    paper.line("where the second term is small, and")
+    paper.line("h > g", indent=150)
+    number(paper, "(A.3)")
+    paper.paragraph("The bound follows from (1)")
+    document = read_pdf(paper.save())
+    assert [(name, block.text) for name, block in _equations(document)] == [
+        ("E1", "g = 1 if the node has any neighbour at all 0 otherwise (1)"),
+        ("E2", "min L(g) + R(g) (2a)"),
+        ("E3", "h > g (A.3)"),
+    ]
+    assert document.blocks[-3].text == "where the second term is small, and"
+
+
+def test_an_equation_above_a_figure_is_no_label_of_it(paper):
+    paper.paragraph(FILLER * 2)
+    paper.line("h = W x", indent=150)
+    number(paper, "(1)")
+    paper.y -= 120
+    paper.line("Figure 1: The model.")
+    assert texts(paper, "equation") == ["h = W x (1)"]
 
 
 def test_text_inside_a_figure_is_left_out(paper):
