@@ -9,7 +9,7 @@ from repro_nb.papers.claims import words
 from repro_nb.papers.claims.asides import is_aside
 from repro_nb.papers.claims.context import Context
 from repro_nb.papers.claims.kinds import first_sentence
-from repro_nb.papers.claims.labels import is_numeric, read_label
+from repro_nb.papers.claims.labels import is_numeric, is_year, read_label
 from repro_nb.papers.claims.layout import Axis
 from repro_nb.papers.document import Table
 
@@ -46,7 +46,7 @@ def qualifier(axis: Axis, text: str, table: Table, context: Context) -> Qualifie
     if words.SPLIT.fullmatch(re.sub(r"(?i) set$|\.$", "", text)):
         splits = {x.lower()[:3] for label in axis.labels for x in words.SPLIT.findall(label)}
         return Qualifier("split", text, splits != {"tes"}, axis=axis)
-    if axis.place == "header" and axis.labels and all(map(_is_year, axis.labels)):
+    if axis.place == "header" and axis.labels and all(map(is_year, axis.labels)):
         return Qualifier("source", text, axis=axis)
     amount = is_numeric(text)
     if amount and (name := _protocol_name(axis, title, text, table)):
@@ -68,11 +68,6 @@ def qualifier(axis: Axis, text: str, table: Table, context: Context) -> Qualifie
     fallback = "group" if axis.place == "group" else "setting"
     name = title if words.SYMBOL.fullmatch(title) else words.snake_case(title)
     return Qualifier(name or fallback, text, binding, axis=axis)
-
-
-def _is_year(label: str) -> bool:
-    """Whether a label under a method only dates it, or marks it as the paper's own."""
-    return bool(re.fullmatch(r"(?i)[(\[]?(?:(?:19|20)\d\d[a-z]?|ours?)?[)\]]?", label.strip()))
 
 
 def _protocol_name(axis: Axis, title: str, text: str, table: Table) -> str:

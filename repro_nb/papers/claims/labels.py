@@ -94,6 +94,11 @@ def read_label(raw: str) -> Label:
     return Label(text.strip(" ,;:"), marks, citation, own, arrow)
 
 
+def is_year(label: str) -> bool:
+    """Whether a label under a method only dates it, or marks it as the paper's own."""
+    return bool(re.fullmatch(rf"(?i)[(\[]?(?:{_YEAR}|ours?)?[)\]]?", label.strip()))
+
+
 def is_numeric(text: str) -> bool:
     """Whether a label is an amount: `96`, `10%`, `K = 3`, `4 layers`, `5-shot`."""
     return bool(

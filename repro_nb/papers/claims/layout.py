@@ -248,20 +248,17 @@ def _title_first_group(entries: list[Entry], group: Axis, titled: list[Axis]) ->
 def _hand_down_titles(entries: list[Entry], levels: list[Axis]) -> None:
     """A header such as `Dataset` over several columns is no label, but says what they are."""
     for upper, lower in pairwise(levels):
-        # Beside `Ours`, `Baseline` is a label like it.
-        own = any(read_label(entry.labels.get(upper, "")).own for entry in entries)
+        row = {entry.labels.get(upper, "") for entry in entries}
+        below = {entry.labels[lower] for entry in entries if lower in entry.labels}
+        if any(read_label(x).own or words.ADDITION.match(x) for x in row) and all(
+            is_metric(read_label(x).text) for x in below
+        ):
+            continue  # beside `Ours` or `+ New`, `Baseline` is a label like them
         for entry in entries:
             text = entry.labels.get(upper, "")
             counts = re.match(r"[Nn]umber of|No\.|#|[Hh]orizons?$", text) and is_numeric(
                 entry.labels.get(lower, "")
             )
             titled = any(title.fullmatch(text) for title in words.TITLES)
-            titled = titled and not (
-                own and text.lower() == "baseline" and _are_metrics(entries, lower)
-            )
             if lower in entry.labels and (counts or titled):
                 lower.title = entry.labels.pop(upper)
-
-
-def _are_metrics(entries: list[Entry], axis: Axis) -> bool:
-    return all(is_metric(read_label(e.labels[axis]).text) for e in entries if axis in e.labels)

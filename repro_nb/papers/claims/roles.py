@@ -10,7 +10,14 @@ from repro_nb.papers.claims import words
 from repro_nb.papers.claims.asides import is_aside
 from repro_nb.papers.claims.context import Context, Found
 from repro_nb.papers.claims.kinds import first_sentence
-from repro_nb.papers.claims.labels import Label, is_metric, is_numeric, read_label, split_metric
+from repro_nb.papers.claims.labels import (
+    Label,
+    is_metric,
+    is_numeric,
+    is_year,
+    read_label,
+    split_metric,
+)
 from repro_nb.papers.claims.layout import Axis, Sheet
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.claims.metrics import metrics_in
@@ -173,10 +180,10 @@ def _plug_in(axes: list[Axis], sheet: Sheet, owners: Ownership) -> tuple[Axis, A
         labels = _labels(added)
         own = [x for x in labels if owners.owns(x)]
         bare = [x for x in labels if x not in own]
-        if len(own) != 1 or not bare or any(map(owners.owns, _labels(hosts))):
+        if len(own) != 1 or any(map(owners.owns, _labels(hosts))):
             continue
         # Without a sign or a new method, `Original` and `Ours` are two runs of one method.
-        adds = words.ADDITION.match(own[0].text) or (own[0].own and owners.coined)
+        adds = words.ADDITION.match(own[0].text) or (own[0].own and owners.coined and bare)
         names = {x.text for x in _labels(hosts)}
         as_it_is = all(
             words.UNCHANGED.fullmatch(x.text.rstrip(".")) or x.text in names for x in bare
@@ -268,6 +275,8 @@ def _method_score(axis: Axis, sheet: Sheet, context: Context, owners: Ownership)
     if words.SOURCE.fullmatch(axis.title.strip(".")) or (
         axis.prefixes_metric and len(axis.labels) < 2
     ):
+        return 0
+    if axis.place == "header" and len(axis.labels) > 1 and all(map(is_year, axis.labels)):
         return 0
     labels = _labels(axis)
     named = _share(axis, lambda label: _is_method(label, owners) or bool(label.citation))

@@ -44,9 +44,16 @@ def test_an_addition_is_found_by_name_by_label_and_by_backbone(values, layout, p
     assert values(text, "GAT") == [83.0]
 
 
-def test_ours_beside_baseline_is_not_the_backbone_itself(values):
+def test_the_years_under_methods_are_no_methods(values):
+    text = "Model|OtterNet|GCN|GAT|MLP;|(Ours)|(2017)|(2018)|(2016);" + NUMBERS
+    assert values(text, "OtterNet") == values(text, "Ours") == [81.5]
+    assert values(text, "GAT") == [83.0]
+
+
+@pytest.mark.parametrize("pair", ["Baseline|<|Ours", "Baseline|<|+ OtterLoss", "|<|+ OtterLoss"])
+def test_an_addition_under_a_backbone_is_not_the_backbone_itself(values, pair):
     text = (
-        "Model|DLinear|<|<|<|PatchTST|<|<|<;|Baseline|<|Ours|<|Baseline|<|Ours|<;"
+        f"Model|DLinear|<|<|<|PatchTST|<|<|<;|{pair}|<|{pair}|<;"
         "Metric|MSE|MAE|MSE|MAE|MSE|MAE|MSE|MAE;ETTh1|0.41|0.43|0.38|0.39|0.45|0.47|0.42|0.44;"
         "ETTh2|0.31|0.33|0.28|0.29|0.35|0.37|0.32|0.34"
     )
