@@ -38,6 +38,8 @@ def described_nodes(nodes, classified):
     if classified:
         known = (tidy(nodes[label]) != "").to_numpy()
         labels[known], names = as_classes(nodes[label][known], parts[known])
+        if not known.all():
+            inferred["nodes without a label"] = f"{np.sum(~known)}, which are in no split"
     nodes = nodes.drop(columns=label or [])
     named = [
         c for kind in ("ignored", "categorical") for c in columns_named(nodes, f"{kind}_columns")
@@ -87,6 +89,11 @@ def load_data():
         described = described_nodes(nodes.drop(columns=column), classified)
         if classified and described["public_train"] is None:
             described |= masked_splits(ids)
+            masked = np.zeros(len(ids), bool)
+            for split in described.get("public_splits", []):
+                masked[np.concatenate(split)] = True
+            lacking = masked & (described["labels"] < 0)
+            refuse(lacking, nodes[column], "A public split has that node. Fill in its label.")
     pairs = np.array([ids.get_indexer(as_ids(each)) for each in ends])
     for cells, places in zip(ends, pairs, strict=True):
         refuse(places < 0, cells, "The nodes' table has no such node. Add it there.")

@@ -48,3 +48,10 @@ def test_masks_of_another_graph_are_refused(tmp_path):
     np.savez(saved(tmp_path) / "ponds_split_0.6_0.2_3.npz", train_mask=np.ones(9))
     with pytest.raises(ReproError, match="no train mask of 6"):
         planned(tmp_path, "GCN")
+
+
+def test_a_node_of_a_public_split_needs_its_label(tmp_path):
+    nodes = saved(tmp_path) / "out1_node_feature_label.txt"
+    nodes.write_text(nodes.read_text().replace("0,1,0,1\t0", "0,1,0,1\t"))
+    with pytest.raises(ReproError, match=r"row 3 .*Fill in its label"):
+        planned(tmp_path, "GCN")
