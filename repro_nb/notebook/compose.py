@@ -152,6 +152,7 @@ def dataset_cell(plan: Plan) -> str:
     facts: dict[str, object] = {"name": plan.dataset.name}
     if files := plan.dataset.files:
         facts |= {"folder": files[0].folder, "files": {f.name: (f.url, f.sha256) for f in files}}
+        facts |= {"also": also} if (also := {f.name: f.also for f in files if f.also}) else {}
         facts |= {"source": files[0].source} if files[0].source else {}
     elif not (plan.task.general or plan.official):
         facts["sha256"] = plan.dataset.sha256

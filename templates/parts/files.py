@@ -4,6 +4,7 @@
 
 # %% name="files" tags=["locked", "data"] needs="files"
 import hashlib
+import http.client
 import re
 import shutil
 import tarfile
@@ -21,7 +22,9 @@ def located(name):
         folders.append(Path(os.environ["REPRO_NB_MIRROR"], "data"))
     path = next((p for folder in folders if (p := Path(folder, relative)).is_file()), None)
     if not path:
-        return _downloaded(url, Path("data", relative), sha256)
+        return _downloaded(
+            [url, *DATASET.get("also", {}).get(name, [])], Path("data", relative), sha256
+        )
     stamp, facts = Path(folders[0], ".checked", relative), path.stat()
     if stamp.is_file() and stamp.read_text() == f"{sha256} {facts.st_size} {facts.st_mtime_ns}":
         return path  # it was checked as it entered the cache, and has not changed since
@@ -54,18 +57,24 @@ def _checked(path, sha256, origin):
     return path
 
 
-def _downloaded(url, path, sha256):
-    if not url:
+def _downloaded(urls, path, sha256):
+    if not urls[0]:
         raise FileNotFoundError(f"{path} is missing, and it has no address. Copy it there.")
     if os.environ.get("REPRO_NB_OFFLINE") == "1":
-        raise FileNotFoundError(f"{path} is missing, and the network is off. It is at {url}")
+        raise FileNotFoundError(f"{path} is missing, and the network is off. It is at {urls[0]}")
     if (link := Path("data", DATASET["folder"])).is_symlink() and not link.exists():
         link.unlink()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
-    with urllib.request.urlopen(url, timeout=60) as response, partial.open("wb") as content:
-        shutil.copyfileobj(response, content)
-    return _checked(partial, sha256, url).replace(path)
+    for url in urls:
+        try:
+            with urllib.request.urlopen(url, timeout=60) as response, partial.open("wb") as content:
+                shutil.copyfileobj(response, content)
+            return _checked(partial, sha256, url).replace(path)
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            partial.unlink(missing_ok=True)
+            failure = error
+    raise failure
 
 
 def _unpacked(archive, sha256):

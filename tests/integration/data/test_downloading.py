@@ -1,4 +1,5 @@
 import errno
+import os
 import random
 import shutil
 from collections import namedtuple
@@ -6,12 +7,14 @@ from pathlib import Path
 
 import pytest
 from support_data import sha256
+from support_tables import planned
 
 from repro_nb.core import consent
 from repro_nb.core.errors import ReproError, UnreachableError
 from repro_nb.core.execution import DataFile
 from repro_nb.data.downloads import contents, fetch_data
 from repro_nb.data.sources import pin
+from repro_nb.notebook.compose import compose
 
 BIG = random.Random(0).randbytes(2**20)
 
@@ -166,3 +169,19 @@ def test_a_lapsed_certificate_is_named_and_another_address_must_give_the_same_by
     host.put("/big", BIG)
     fetch_data([file])
     assert content_of([file]) == BIG
+
+
+@pytest.mark.parametrize("first", [None, b"other bytes"])
+def test_a_notebook_on_its_own_tries_each_address(host, tmp_path, monkeypatch, first):
+    rows = b"x,label\n" + b"".join(b"%d.5,%d\n" % (n % 7, n % 2) for n in range(40))
+    (tmp_path / "rows.csv").write_bytes(rows)
+    plan = planned(tmp_path / "rows.csv", "Logistic regression")
+    (file,) = plan.dataset.files
+    file.also = [host.put("/second.csv", rows)]
+    file.url = host.put("/first.csv", first) if first else f"{file.also[0]}.gone"
+    monkeypatch.chdir(tmp_path)
+    names = {"os": os}
+    for cell in (each for each in compose(plan).cells if each.id in ("dataset", "files")):
+        exec(cell.source, names)
+    assert names["verified"]("rows.csv") == rows
+    assert [each.name for each in (tmp_path / "data" / file.folder).iterdir()] == ["rows.csv"]
