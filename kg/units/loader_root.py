@@ -1,5 +1,6 @@
 # %%
 import contextlib
+import shutil
 import tempfile
 from types import SimpleNamespace
 
@@ -14,5 +15,8 @@ def loader_root(paths):
     with tempfile.TemporaryDirectory(dir=".", prefix=".loader-") as root:
         for name, path in paths.items():
             (link := Path(root, name)).parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(path.resolve())
+            try:
+                link.symlink_to(path.resolve())
+            except OSError:  # Windows allows links only in its developer mode
+                shutil.copyfile(path, link)
         yield root

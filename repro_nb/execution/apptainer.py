@@ -131,7 +131,6 @@ def running(
     packages: Sequence[Path] = (),
     variables: Mapping[str, str] | None = None,
     gpus: bool = False,
-    network: bool = False,
     errors: int | None = None,
 ) -> Iterator[Sandbox]:
     """Run `python ARGUMENTS`. Its processes and its /tmp are gone when the block ends."""
@@ -147,7 +146,7 @@ def running(
         inside = _variables(packages, gpus) | dict(variables or {})
         work = sandbox.FOLDER if any(each.inside == sandbox.FOLDER for each in binds) else "/"
         command = [program(), "--silent", "exec", *_CONTAINED, "--cwd", work, *["--nv"] * gpus]
-        command += [] if network else ["--net", "--network", "none"]
+        command += ["--net", "--network", "none"]
         command += [word for each in binds for word in ("--mount", str(each))]
         command += [str(root), "/usr/bin/env", "-i", *map("=".join, inside.items())]
         with psutil.Popen(

@@ -11,7 +11,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import starmap
 from pathlib import Path
@@ -28,7 +28,7 @@ from repro_nb.core.execution import Kernel
 from repro_nb.core.files import write_atomically
 from repro_nb.core.official import ENVIRONMENTS
 from repro_nb.core.secrets import redact, without_secrets
-from repro_nb.execution import apptainer, inventory, packages
+from repro_nb.execution import apptainer, inventory, packages, proxy
 from repro_nb.execution.container import building, daemon, sandbox
 from repro_nb.execution.container.disk import Quota
 from repro_nb.execution.limits import out_of_disk
@@ -108,9 +108,12 @@ def provide(
                 raise
             write_atomically(folder / "built.json", json.dumps({"lock": recipe.lock or lock}))
         lock = _built(folder)["lock"]
-        (link := folder.with_suffix(".link")).unlink(missing_ok=True)
-        link.symlink_to(folder.name)
-        link.replace(root / _name(kernel, recipe, lock))
+        name = _name(kernel, recipe, lock)
+        write_atomically(root / f"{name}.txt", folder.name)
+        with suppress(OSError):  # stored notebooks follow a link, which Windows may not allow
+            (link := folder.with_suffix(".link")).unlink(missing_ok=True)
+            link.symlink_to(folder.name)
+            link.replace(root / name)
     return lock
 
 
@@ -241,15 +244,20 @@ def _in_sandbox(
         lent[f"{programs}/micromamba"] = Path(micromamba).resolve()
     network = online and not places.offline("packages")
     if kernel.kind == "apptainer":
-        with apptainer.running(
-            ["-c", script, inside, *asked],
-            folders=[apptainer.Bind(inside, folder, True), *starmap(apptainer.Bind, lent.items())],
-            packages=packages.local_folders(kernel, []),
-            variables=env | {"PYTHONPATH": ""},
-            network=network,
-            errors=STDOUT,
-        ) as contained:
-            yield contained.read
+        with ExitStack() as stack:
+            if network:
+                indexes = [each.partition(" ")[2] for each in building.index_options()]
+                lent[proxy.INSIDE] = stack.enter_context(proxy.serving(indexes))
+                script = proxy.RELAY + script
+            binds = [apptainer.Bind(inside, folder, True), *starmap(apptainer.Bind, lent.items())]
+            contained = apptainer.running(
+                ["-c", script, inside, *asked],
+                folders=binds,
+                packages=packages.local_folders(kernel, []),
+                variables=env | {"PYTHONPATH": ""},
+                errors=STDOUT,
+            )
+            yield stack.enter_context(contained).read
         return
     mounts = [Mount(at, str(path), type="bind", read_only=True) for at, path in lent.items()]
     image = packages.docker_image(kernel, ["uv"] if online else [])

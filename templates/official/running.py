@@ -17,7 +17,8 @@ CORES = int(os.environ.get("OMP_NUM_THREADS", CORES))  # a container may have fe
 def interpreter(decisions):
     python, conda_packages, lock = (decisions[n] for n in ("python", "conda_packages", "lock"))
     name = environment_name(python, conda_packages, lock)
-    folder = CACHE / "environments" / name
+    pointer = CACHE / "environments" / f"{name}.txt"
+    folder = pointer.with_name(pointer.read_text() if pointer.is_file() else name)
     if (
         not (folder / "built.json").exists()
         and not ((folder := HERE / name) / "built.json").exists()

@@ -235,3 +235,12 @@ def test_a_seed_that_fails_is_not_dropped_by_running_again(tmp_path):
     )
     report = tiny.run(tmp_path, {"train.py": tiny.program().replace("def sample", fails)})
     assert report.verdict == tiny.again(report).verdict == "failed"
+
+
+def test_the_environment_is_found_where_links_are_not_allowed(tmp_path, monkeypatch, home):
+    def refuse(*_, **__):
+        raise OSError(1314, "A required privilege is not held by the client")
+
+    monkeypatch.setattr("pathlib.Path.symlink_to", refuse)
+    shared = f"import sys\nassert sys.prefix.startswith({str(home / 'data/environments')!r})"
+    assert tiny.run(tmp_path, imports=shared).verdict == "reproduced"
