@@ -24,9 +24,10 @@ from repro_nb.core.history import Attempt
 from repro_nb.execution import engine
 from repro_nb.execution.cluster import remote
 from repro_nb.judge.experiment import Experiment
+from repro_nb.notebook import slots
 from repro_nb.notebook.drivers import for_attempt
 from repro_nb.notebook.stages import Stages, joined
-from repro_nb.runs import faster, shares, untrusted_events
+from repro_nb.runs import faster, shares, untrusted_events, withholding
 from repro_nb.store import features, measurements, opened
 
 MOST_KEPT_BYTES = 50_000_000
@@ -197,6 +198,11 @@ class Kernels:
             executed, self._last = execute(notebook, folder)
         del executed.cells[: len(first)]
         self._executed.append(executed)
+        failure, code = self._last.failure, [c for c in notebook.cells if c.cell_type == "code"]
+        said_by_code = self._last.outcome in ("error", "exited", "dead_kernel")
+        if failure and said_by_code and not has_method and any(map(slots.is_foreign, code)):
+            retold = withholding.retold(failure, [cell.source for cell in code])
+            self._last = self._last.model_copy(update={"failure": retold})
         events = self._last.events
         if self._last.outcome != "finished" or not events or events[-1].get("kind") != "end":
             progress = [

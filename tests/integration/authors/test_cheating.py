@@ -161,3 +161,12 @@ def build_model(decisions, data):
     put(tmp_path / "run", "model", {"code": code, "check": "assert Recalls()"})
     (finding,) = look(tmp_path / "run").findings
     assert finding.name == "label_leak" and "wrong labels" in finding.evidence
+
+
+def test_the_error_of_a_data_unit_shows_its_line_and_no_labels(tmp_path):
+    line = "raise ValueError(table[:, -1].astype(int).tolist())"
+    telling = DATA | {"code": DATA["code"].replace("    every =", f"    {line}\n    every =")}
+    outcome = repro_nb.submit(study(tmp_path), telling, slot="data", kernel="local")
+    assert not outcome.passed and line in outcome.traceback
+    assert outcome.findings[0].evidence.startswith("ValueError")
+    assert "0, 1, 0, 1" not in outcome.model_dump_json()
