@@ -8,6 +8,7 @@ import json
 import re
 import tokenize
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +34,24 @@ class LiveNotebook:
         self._planned = parameters
         self.changed_files: dict[str, str] = {}
         """The checksums of the user's files that have changed since its cells first read them."""
+        self.read_from: tuple[Path, bytes] | None = None
+        """Its file, and what that held when it was last read or written."""
 
-    def save(self, path: Path) -> None:
-        """With a list of the cells, by which they are known again if they lose their ids."""
+    def save(self, path: Path) -> bool:
+        """With a list of the cells, by which they are known again if they lose their ids.
+
+        False if an editor has saved the file since it was read. That version stays, as if it had
+        been saved just after this one, and the ledger applies to it what it lacks.
+        """
         self.record["cells"] = listing(self.node.cells)
-        write_atomically(path, nbformat.writes(self.node) + "\n")
+        content = (nbformat.writes(self.node) + "\n").encode()
+        if self.read_from and self.read_from[0] == path:
+            with suppress(FileNotFoundError):
+                if path.read_bytes() != self.read_from[1]:
+                    return False
+        write_atomically(path, content)
+        self.read_from = path, content
+        return True
 
     def copy(self) -> "LiveNotebook":
         other = copy.copy(self)

@@ -41,7 +41,7 @@ def checked_record(record: dict[str, Any]) -> dict[str, Any]:
 def open_notebook(path: Path, history: History, attempts: Sequence[Path]) -> LiveNotebook:
     """Nothing is written: what is mended here reaches the file with its next save."""
     try:
-        node = _read_once_saved(path)
+        node, content = _read_once_saved(path)
         for cell in node.cells:
             cell.source = cell.source.replace("\r\n", "\n")
         if not restore_ids(node, history, attempts):
@@ -57,17 +57,19 @@ def open_notebook(path: Path, history: History, attempts: Sequence[Path]) -> Liv
             " paper into a new folder with --dir. It and the attempts beside it are untouched."
         ) from None
     report_cells.separate(node)
-    return LiveNotebook(node, history.plan.parameters)
+    notebook = LiveNotebook(node, history.plan.parameters)
+    notebook.read_from = path, content
+    return notebook
 
 
-def _read(path: Path) -> NotebookNode:
+def _read(path: Path) -> tuple[NotebookNode, bytes]:
     """Without validation, which would give random ids to cells that lack or share one."""
+    content = path.read_bytes()
     with warnings.catch_warnings(action="ignore"):
-        node: NotebookNode = nbformat.convert(reads(path.read_text(encoding="utf-8-sig")), 4)
-    return node
+        return nbformat.convert(reads(content.decode("utf-8-sig")), 4), content
 
 
-def _read_once_saved(path: Path) -> NotebookNode:
+def _read_once_saved(path: Path) -> tuple[NotebookNode, bytes]:
     """Editors write in place, so during an autosave the file is cut short or gone."""
     deadline = time.monotonic() + _SECONDS_FOR_A_SAVE
     while time.monotonic() < deadline:

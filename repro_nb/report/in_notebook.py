@@ -62,8 +62,7 @@ def publish(folder: Folder) -> Report:
         _number_in_order(notebook)
     if notebook.node.metadata.get("kernelspec", {}).get("name") in ("python3", "repro-nb"):
         notebook.node.metadata["kernelspec"] = NotebookNode(by_hand.kernelspec(notebook.record))
-    folder.save(notebook)
-    return current
+    return current if folder.save(notebook) else publish(folder)
 
 
 def _lay_out_table(notebook: LiveNotebook, folder: Folder, others: list[Folder]) -> None:

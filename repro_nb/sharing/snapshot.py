@@ -60,9 +60,10 @@ class _Unchanged(Folder):
         clear_outputs(notebook.node.cells)
         return notebook
 
-    def save(self, notebook: LiveNotebook | None = None) -> None:
+    def save(self, notebook: LiveNotebook | None = None) -> bool:
         if notebook is not None:
             self.published = notebook
+        return True
 
 
 def clear_outputs(cells: list[NotebookNode]) -> None:

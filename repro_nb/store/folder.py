@@ -213,17 +213,20 @@ class Folder:
             return self._table[1]
         return Table(self.notebook(), self.manifest.composed)
 
-    def save(self, notebook: LiveNotebook | None = None) -> None:
-        """The manifest goes first: a repair that it has and the notebook lacks is applied again."""
+    def save(self, notebook: LiveNotebook | None = None) -> bool:
+        """The manifest goes first: a repair that it has and the notebook lacks is applied again.
+
+        False if the notebook gave way to a version that an editor saved meanwhile.
+        """
         write_atomically(self.path / MANIFEST, self.manifest.as_json())
         if notebook is None:
-            return
-        if self.manifest.in_study:
-            with self.study.together():
-                self.study.table().write(self.path.name, notebook, self.manifest.plan)
-        else:
-            notebook.save(self.path / NOTEBOOK)
+            return True
         self._plan = None
+        if not self.manifest.in_study:
+            return notebook.save(self.path / NOTEBOOK)
+        with self.study.together():
+            self.study.table().write(self.path.name, notebook, self.manifest.plan)
+        return True
 
     @contextmanager
     def together(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ from support_runs import decisions, editing, replace, shown, source, write_paper
 
 import repro_nb
 from repro_nb import ReproError
+from repro_nb.report import in_notebook
 from repro_nb.store.folder import Folder
 
 
@@ -143,3 +144,25 @@ def test_an_unknown_method_gets_an_open_cell_and_no_run(tmp_path):
     report = repro_nb.run(paper, dir=tmp_path / "run", kernel="local")
     assert (report.verdict, report.attempts, report.success) == ("needs_implementation", 0, False)
     assert "NotImplementedError" in source(report.folder, "model-open")
+
+
+def test_what_is_saved_while_a_change_is_being_written_is_kept_with_it(folder):
+    opened = Folder(folder)
+    read = opened.notebook()
+    read.use(seeds=9)
+    replace(folder, "parameters", "epochs = 30", "epochs = 7")
+    assert not opened.save(read)
+    assert opened.notebook().values()["epochs"] == 7
+
+
+def test_what_is_saved_while_the_report_is_being_written_is_kept_with_it(folder, monkeypatch):
+    def user_saves(*given):
+        monkeypatch.setattr(in_notebook, "_plot", plot)
+        replace(folder, "parameters", "epochs = 30", "epochs = 7")
+        return plot(*given)
+
+    plot = in_notebook._plot
+    monkeypatch.setattr(in_notebook, "_plot", user_saves)
+    now = decisions(repro_nb.load(folder, set={"dropout": 0.3}))
+    assert (now["dropout"].value, now["epochs"].value) == (0.3, 7)
+    assert "epochs = 7" in source(folder, "parameters")
