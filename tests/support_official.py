@@ -1,9 +1,16 @@
 """Tiny papers and repositories, for running the authors' own code."""
 
+import json
+import os
+import shutil
+import subprocess
+import sys
 import textwrap
 import zipfile
 
 import repro_nb
+from repro_nb.core import places
+from repro_nb.core.official import Probe
 
 PAPER = """\
 # Midpoint: Classifying by the Middle of Two Means
@@ -110,3 +117,34 @@ def wheel(folder, name, version, source):
         archive.writestr(f"{info}/WHEEL", tags)
         archive.writestr(f"{info}/RECORD", "")
     return folder
+
+
+def probed(place, program, shims=(), seed=None, options=None, files=(), status=0):
+    for name in ("startup", "work", "notes"):
+        shutil.rmtree(place / name, ignore_errors=True)
+        (place / name).mkdir()
+    shutil.copy(
+        places.shipped("templates") / "official/probe.py", place / "startup/sitecustomize.py"
+    )
+    shutil.copy(places.shipped("kg") / "shims/shims.py", place / "startup")
+    (place / "work/main.py").write_text(program)
+    job = {
+        "work": str(place / "work"),
+        "notes": str(place / "notes"),
+        "files": {each.name.lower(): str(each) for each in files},
+        "downloads": {},
+        "anywhere": False,
+        "overrule": False,
+    }
+    job |= {"seed": seed, "vary": "global", "options": options or {}, "cores": 1, "shims": [*shims]}
+    (place / "job.json").write_text(json.dumps(job))
+    env = os.environ | {
+        "PYTHONPATH": str(place / "startup"),
+        "REPRO_NB_JOB": str(place / "job.json"),
+    }
+    done = subprocess.run(
+        [sys.executable, "main.py"], cwd=place / "work", env=env, capture_output=True, text=True
+    )
+    assert done.returncode == status and (status or "sitecustomize" not in done.stderr), done.stderr
+    (notes,) = (place / "notes").iterdir()
+    return done.stdout, Probe.model_validate_json(notes.read_bytes())

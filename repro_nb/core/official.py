@@ -101,6 +101,15 @@ class Seen(BaseModel):
     """Where an option was read, if that is known."""
 
 
+class Overlap(BaseModel):
+    """Of a test loader's examples, so many had been trained on with their targets."""
+
+    shared: int
+    examples: int
+    at: str
+    trained_at: str
+
+
 class Probe(BaseModel):
     """What a small module in their process saw. Paths are from the repository's root."""
 
@@ -108,6 +117,7 @@ class Probe(BaseModel):
     """As they stood when the program ended."""
     optimizers: list[Optimizer] = []
     loaders: list[Loader] = []
+    overlaps: list[Overlap] = []
     calls: list[Seen] = []
     """Schedules and gradient clipping."""
     seeds: list[Seen] = []
@@ -166,6 +176,7 @@ class Flaw(BaseModel):
         "test_examples_left_out",
         "no_validation",
         "scored_on_training_data",
+        "trained_on_test",
         "best_model_not_kept",
         "not_trained",
         "not_computed",

@@ -21,7 +21,7 @@ with open(os.environ["REPRO_NB_JOB"]) as file:
     JOB = json.load(file)
 WORK = os.path.realpath(JOB["work"]) + os.sep
 MOST = 500
-SEEN = {name: [] for name in ("optimizers", "loaders", "calls", "seeds")}
+SEEN = {name: [] for name in ("optimizers", "loaders", "calls", "seeds", "overlaps")}
 SEEN.update({name: [] for name in ("options", "read", "given", "sought", "addresses", "errors")})
 builtins = sys.modules.get("__builtin__") or sys.modules["builtins"]
 real_open, real_stat = builtins.open, os.stat
@@ -322,6 +322,7 @@ def watch_torch(torch):
 
     def stepped(original, self, *arguments, **keywords):
         facts = vars(self).get("_facts")
+        watching(OVERLAP.stepped)
         if facts:
             facts["steps"] += 1
             facts["last_rate"] = plain(self.param_groups[0].get("lr"))
@@ -330,6 +331,7 @@ def watch_torch(torch):
     @wrap(torch.optim.Optimizer, "__init__")
     def optimizer(original, self, *arguments, **keywords):
         original(self, *arguments, **keywords)
+        OVERLAP.new_round()
         settings = {name: plain(self.param_groups[0].get(name)) for name in KEPT}
         settings = {name: value for name, value in settings.items() if value is not None}
         self._facts = {"name": type(self).__name__, "settings": settings, "steps": 0, "at": place()}
@@ -345,7 +347,8 @@ def watch_torch(torch):
             examples = len(self.sampler)
         except (TypeError, NotImplementedError):  # a stream
             return
-        role = loader_role()
+        role, OVERLAP.has_new_loader = loader_role(), True
+        vars(self)["_test"] = role == "test" and (id(self), place())
         if role == "test" and self.drop_last and JOB["options"].get("drop_last_batch") is False:
             vars(self)["drop_last"] = self.batch_sampler.drop_last = False
         facts = {"role": role, "examples": examples, "batch_size": self.batch_size or 1}
@@ -363,6 +366,125 @@ def watch_torch(torch):
         if not any(each["name"] == "gradient_clipping" for each in SEEN["calls"]):
             note("calls", {"name": "gradient_clipping", "value": plain(max_norm), "at": place()})
         return original(parameters, max_norm, *arguments, **keywords)
+
+
+class Overlap(object):
+    """Test examples that were trained on, with their targets, before they were tested.
+
+    An example is the bytes of its input and its target, as a DataLoader gives them. A new
+    optimizer or loader may be another fold's, so it starts a round, and every round must agree.
+    """
+
+    MOST_EXAMPLES, FEWEST_EXAMPLES, SHARE = 200000, 20, 0.9
+
+    def __init__(self):
+        self.batch, self.learnt, self.at = None, False, ""
+        self.trained, self.always, self.count = set(), None, 0
+        self.passes, self.has_new_loader, self.in_doubt = {}, False, False
+
+    def new_round(self):
+        if self.count:
+            self.always, self.trained, self.count = self.in_every_round(), set(), 0
+
+    def in_every_round(self):
+        if not self.count:
+            return self.always or set()
+        return self.trained if self.always is None else self.trained & self.always
+
+    def examples(self):
+        rows = (each.detach().cpu().reshape(len(each), -1).numpy() for each in self.batch)
+        return [(hash(x.tobytes()), hash(y.tobytes())) for x, y in zip(*rows)]
+
+    def drawn(self, batch, tested, torch):
+        pair = batch[:2] if isinstance(batch, (list, tuple)) else ()
+        pair = [each for each in pair if torch.is_tensor(each) and each.dim()]
+        self.batch = pair if len(pair) == 2 and len(pair[0]) == len(pair[1]) else None
+        self.learnt = False
+        if self.batch and tested is not None and len(tested) < self.MOST_EXAMPLES:
+            is_label = not pair[1].is_floating_point() and pair[1][0].numel() == 1
+            tested.extend((each, each in self.trained, is_label) for each in self.examples())
+
+    def backward(self, loss):
+        """The graph knows the targets of torch's own losses, and whether they have any weight."""
+        nodes = [loss.grad_fn] * bool(self.batch and self.count < self.MOST_EXAMPLES)
+        for _ in range(6):
+            for node in nodes:
+                if getattr(node, "_saved_reduction", 0) and hasattr(node, "_saved_target"):
+                    if self.is_target(node._saved_target):
+                        node.register_hook(self.weighed)
+                    else:  # such as pseudo-labels, which may be right in some batches
+                        self.in_doubt = True
+            nodes = [each for node in nodes if node for each, _ in node.next_functions if each][:20]
+
+    def is_target(self, used):
+        inputs, given = self.batch
+        if given.dim() == used.dim() > 1:  # a forecast is scored on the end of its window
+            given = given[(slice(None),) + tuple(slice(-n, None) for n in used.shape[1:])]
+        used = used.detach().flatten()
+        return given.flatten().to(used).equal(used) and not inputs.flatten().to(used).equal(used)
+
+    def weighed(self, _, gradients):
+        self.learnt = self.learnt or bool(gradients[0] is not None and gradients[0].ne(0).any())
+
+    def stepped(self):
+        if self.learnt:
+            if self.has_new_loader:
+                self.new_round()
+            self.trained.update(self.examples())
+            self.count += len(self.batch[0])
+            self.learnt, self.has_new_loader, self.at = False, False, self.at or place()
+
+    def found(self):
+        always, facts = self.in_every_round(), []
+        for (_, at), tested in self.passes.items():
+            distinct = {example for example, _, _ in tested}
+            shared = {example for example, seen, _ in tested if seen and example in always}
+            targets = {target for _, target in distinct}
+            if (
+                self.in_doubt
+                or len(shared) < max(self.FEWEST_EXAMPLES, self.SHARE * len(tested))
+                or (tested[0][2] and len(targets) > len(distinct) / 2)  # row numbers, not labels
+            ):
+                return []
+            facts = [
+                {"shared": len(shared), "examples": len(tested), "at": at, "trained_at": self.at}
+            ]
+        return facts
+
+
+OVERLAP = Overlap()
+
+
+def watching(action, *arguments):
+    """A tensor of a kind that cannot be compared ends the comparison, and not their program."""
+    if not OVERLAP.in_doubt:
+        try:
+            action(*arguments)
+        except Exception:
+            OVERLAP.in_doubt = True
+
+
+@after("torch")
+def watch_examples(torch):
+    @wrap(torch.utils.data.DataLoader, "__iter__")
+    def started(original, self):
+        batches, test = original(self), vars(self).get("_test")
+        if test and hasattr(batches, "__dict__"):
+            batches._tested = OVERLAP.passes[test] = []
+        return batches
+
+    @wrap(getattr(torch.utils.data.dataloader, "_BaseDataLoaderIter", None), "__next__")
+    def drawn(original, self):
+        OVERLAP.batch, OVERLAP.learnt = None, False
+        batch = original(self)
+        watching(OVERLAP.drawn, batch, vars(self).get("_tested"), torch)
+        return batch
+
+    @wrap(torch.autograd, "backward")
+    def backward(original, *arguments, **keywords):
+        if arguments and torch.is_tensor(arguments[0]):
+            watching(OVERLAP.backward, arguments[0])
+        return original(*arguments, **keywords)
 
 
 def log_scalars(values, step=None):
@@ -580,7 +702,7 @@ def write_down():
     paths = [inside(os.path.join(STARTED_IN, each)) for each in paths if isinstance(each, str)]
     paths.append(inside(os.path.join(STARTED_IN, getattr(sys, "argv", [""])[0])))
     own = {each.rstrip("c") for each in paths if each and each.endswith((".py", ".pyc"))}
-    SEEN.update(modules=sorted(own), options=options())
+    SEEN.update(modules=sorted(own), options=options(), overlaps=OVERLAP.found())
     with real_open(os.path.join(JOB["notes"], "%d.json" % os.getpid()), "w") as notes:
         json.dump(SEEN, notes)
 

@@ -122,6 +122,8 @@ def audit(
             flaws.append(Flaw(name="no_validation", evidence=evidence, corrected=corrected))
         if evidence := scored.on_training_data(first.run, first.point):
             flaws.append(Flaw(name="scored_on_training_data", evidence=evidence))
+    if evidence := scored.trained_on(runs[0]):
+        flaws.append(Flaw(name="trained_on_test", evidence=evidence))
     if evidence := scored.left_out(runs[0]):
         flaws.append(Flaw(name="test_examples_left_out", evidence=evidence))
     if alias := selection.keeps_no_copy(code.program, code.choices):

@@ -29,6 +29,16 @@ def left_out(run: Run) -> str | None:
     return None
 
 
+def trained_on(run: Run) -> str | None:
+    """The evidence that the test examples passed through training steps, with their targets."""
+    for each in run.record.probe.overlaps:
+        return (
+            f"Of the {each.examples} examples of the test loader at {each.at}, {each.shared} were"
+            f" trained on with their targets, at {each.trained_at}."
+        )
+    return None
+
+
 def _is_test_set(node: ast.AST) -> bool:
     return label(name_of(node)).splits == [TEST] and holds_examples(name_of(node))
 

@@ -1,16 +1,10 @@
 """The probe and the shims, in a real process with today's libraries."""
 
-import json
-import os
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
+from support_official import probed
 
-from repro_nb.core import places
-from repro_nb.core.official import Probe
 from repro_nb.graph.remedies import remedies
 from repro_nb.graph.store import Graph
 from repro_nb.repos.hosts.folders import read_folder
@@ -72,37 +66,6 @@ for batch in train:
 torch.save(args, "args.pt")
 print(sum(len(batch) for batch in test), model.weight.item())
 """
-
-
-def probed(place, program, shims=(), seed=None, options=None, files=(), status=0):
-    for name in ("startup", "work", "notes"):
-        shutil.rmtree(place / name, ignore_errors=True)
-        (place / name).mkdir()
-    shutil.copy(
-        places.shipped("templates") / "official/probe.py", place / "startup/sitecustomize.py"
-    )
-    shutil.copy(places.shipped("kg") / "shims/shims.py", place / "startup")
-    (place / "work/main.py").write_text(program)
-    job = {
-        "work": str(place / "work"),
-        "notes": str(place / "notes"),
-        "files": {each.name.lower(): str(each) for each in files},
-        "downloads": {},
-        "anywhere": False,
-        "overrule": False,
-    }
-    job |= {"seed": seed, "vary": "global", "options": options or {}, "cores": 1, "shims": [*shims]}
-    (place / "job.json").write_text(json.dumps(job))
-    env = os.environ | {
-        "PYTHONPATH": str(place / "startup"),
-        "REPRO_NB_JOB": str(place / "job.json"),
-    }
-    done = subprocess.run(
-        [sys.executable, "main.py"], cwd=place / "work", env=env, capture_output=True, text=True
-    )
-    assert done.returncode == status and (status or "sitecustomize" not in done.stderr), done.stderr
-    (notes,) = (place / "notes").iterdir()
-    return done.stdout, Probe.model_validate_json(notes.read_bytes())
 
 
 def test_each_kind_of_rot_is_known_by_its_error_and_mended_by_its_shim(tmp_path):
