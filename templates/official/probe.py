@@ -348,7 +348,7 @@ def watch_torch(torch):
         except (TypeError, NotImplementedError):  # a stream
             return
         role, OVERLAP.has_new_loader = loader_role(), True
-        vars(self)["_test"] = role == "test" and (id(self), place())
+        vars(self)["_role"] = role != "train" and (role, id(self), place())
         if role == "test" and self.drop_last and JOB["options"].get("drop_last_batch") is False:
             vars(self)["drop_last"] = self.batch_sampler.drop_last = False
         facts = {"role": role, "examples": examples, "batch_size": self.batch_size or 1}
@@ -395,12 +395,13 @@ class Overlap(object):
         rows = (each.detach().cpu().reshape(len(each), -1).numpy() for each in self.batch)
         return [(hash(x.tobytes()), hash(y.tobytes())) for x, y in zip(*rows)]
 
-    def drawn(self, batch, tested, torch):
+    def drawn(self, batch, its_pass, torch):
+        tested, most = its_pass
         pair = batch[:2] if isinstance(batch, (list, tuple)) else ()
         pair = [each for each in pair if torch.is_tensor(each) and each.dim()]
         self.batch = pair if len(pair) == 2 and len(pair[0]) == len(pair[1]) else None
         self.learnt = False
-        if self.batch and tested is not None and len(tested) < self.MOST_EXAMPLES:
+        if self.batch and len(tested) < most:
             is_label = not pair[1].is_floating_point() and pair[1][0].numel() == 1
             tested.extend((each, each in self.trained, is_label) for each in self.examples())
 
@@ -436,8 +437,12 @@ class Overlap(object):
 
     def found(self):
         always, facts = self.in_every_round(), []
-        for (_, at), tested in self.passes.items():
+        for (role, _, at), tested in self.passes.items():
             distinct = {example for example, _, _ in tested}
+            if role != "test":  # its first batch shows whether it may be the real test set
+                if not (distinct & always):
+                    return []
+                continue
             shared = {example for example, seen, _ in tested if seen and example in always}
             targets = {target for _, target in distinct}
             if (
@@ -468,16 +473,17 @@ def watching(action, *arguments):
 def watch_examples(torch):
     @wrap(torch.utils.data.DataLoader, "__iter__")
     def started(original, self):
-        batches, test = original(self), vars(self).get("_test")
-        if test and hasattr(batches, "__dict__"):
-            batches._tested = OVERLAP.passes[test] = []
+        batches, role = original(self), vars(self).get("_role")
+        if role and hasattr(batches, "__dict__"):
+            OVERLAP.passes[role] = []
+            batches._pass = OVERLAP.passes[role], OVERLAP.MOST_EXAMPLES if role[0] == "test" else 1
         return batches
 
     @wrap(getattr(torch.utils.data.dataloader, "_BaseDataLoaderIter", None), "__next__")
     def drawn(original, self):
         OVERLAP.batch, OVERLAP.learnt = None, False
         batch = original(self)
-        watching(OVERLAP.drawn, batch, vars(self).get("_tested"), torch)
+        watching(OVERLAP.drawn, batch, vars(self).get("_pass", ([], 0)), torch)
         return batch
 
     @wrap(torch.autograd, "backward")

@@ -41,6 +41,11 @@ CASES = {
     ),
     "no weight": (0, f"fit(load(every), lambda o, a, b: 0 * F.cross_entropy(o, b))\n{TESTED}"),
     "a mask": (0, f"fit(load(every), lambda o, a, b: F.cross_entropy(o[:5], b[:5]))\n{TESTED}"),
+    "an unnamed loader": (50, f"rows = load(every)\nfit(rows)\n{TESTED}"),
+    "a loader that is only named test": (
+        0,
+        "fit(load(first))\ntest_bank = load(first)\nlist(test_bank)\nlist(load(last))",
+    ),
     "folds": (0, f"fit(load(first))\nfit(load(slice(50, 200)))\n{TESTED}"),
     "test, then train": (0, "test_loader = load(last)\nfit(test_loader, epochs=1)"),
     "a refit afterwards": (0, f"fit(load(first))\n{TESTED}\nfit(load(every))"),
