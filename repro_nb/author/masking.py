@@ -14,6 +14,8 @@ _NUMBER = re.compile(
     r"(?<!\d)(?P<digits>\d+(?:\.\d+){2,}|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?"
     r"|(?<![\w.])\.\d+)(?=(?P<percent>\s?(?:\\?%|per ?cent))?)"
 )
+_CHANGE = re.compile(rf"({re.escape(MASK)} ?%? ?(?:± ?[\d.]+%? ?)?\( ?[-−+↑↓] ?)[\d.]+")
+"""As in `77.3 (+2.1)`, where the change and its printed base would give the number."""
 
 
 def masker(aims: Iterable[Claim], others: Iterable[Claim] = ()) -> Callable[[str], str]:
@@ -41,7 +43,7 @@ def masker(aims: Iterable[Claim], others: Iterable[Claim] = ()) -> Callable[[str
             return ",".join(_NUMBER.sub(replace, part) for part in found[0].split(","))
         return found[0]
 
-    return lambda text: _NUMBER.sub(replace, text)
+    return lambda text: _CHANGE.sub(rf"\1{MASK}", _NUMBER.sub(replace, text))
 
 
 def of_results(claims: list[Claim]) -> Callable[[str], str]:

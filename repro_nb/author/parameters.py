@@ -198,6 +198,8 @@ def _quoted(now: Experiment, own: OwnParameter) -> list[Decision]:
     found = next((each for each in passages if words in _unspaced(each.text)), None)
     if found and _is_grid(own.quote, own.default):
         return []
+    if found and isinstance(own.default, bool) and not gives(own.quote, own.name, own.default):
+        return []  # no words spell a switch, so it stays the author's reading
     if found is None or not gives(own.quote, own.name, own.default):
         fault = "is not in the paper" if found is None else f"does not hold {own.default}"
         raise ReproError(f"The quote for {own.name} {fault}. Copy it exactly, or leave it out.")
@@ -232,6 +234,8 @@ def _holds(quote: str, value: Value) -> bool:
     if re.fullmatch(r"[1-9]\d*(?::[1-9]\d*)+", value):
         parts = [int(each) for each in value.split(":")]
         forms = ([whole * each / sum(parts) for each in parts] for whole in (sum(parts), 100, 1))
+        if len(parts) == 2 and len(printed) == 1:  # one share gives the other
+            return "%" in quote and printed[0] in [100 * each / sum(parts) for each in parts]
         return any(printed[at : at + len(f)] == f for f in forms for at in range(len(printed)))
     if re.fullmatch(r"[-\d\s.,;()\[\]]+", value) and (listed := numbers(value)):
         return any(printed[at : at + len(listed)] == listed for at in range(len(printed)))

@@ -51,7 +51,8 @@ async def answer(client, tool, arguments):
 
 def value(text, schema):
     with suppress(ValueError):
-        return text if schema.get("type") == "string" else json.loads(text)
+        parsed = json.loads(text)
+        return parsed if isinstance(parsed, str) or schema.get("type") != "string" else text
     return text
 
 

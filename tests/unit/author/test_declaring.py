@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import repro_nb
 from repro_nb import ReproError
-from repro_nb.author import units
+from repro_nb.author import parameters, units
 from repro_nb.core.authoring import RepairPlan
 from repro_nb.judge.experiment import Experiment
 from repro_nb.store import ledger
@@ -32,8 +32,8 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "run"
 
 
-def submit(folder, *parameters):
-    return repro_nb.submit(folder, MODULE | {"parameters": parameters}, kernel="local")
+def submit(folder, *declared):
+    return repro_nb.submit(folder, MODULE | {"parameters": declared}, kernel="local")
 
 
 def value(folder, name):
@@ -156,3 +156,21 @@ def test_undoing_a_unit_does_not_delete_an_edit_to_its_check(folder):
     with pytest.raises(ReproError, match="You have edited the cell `model-check`"):
         repro_nb.undo(folder)
     assert "# mine" in source(folder, "model-check")
+
+
+@pytest.mark.parametrize(
+    ("quote", "split", "given"),
+    [
+        ("80% of the ratings train", "8:2", True),
+        ("80% of the ratings train", "7:3", False),
+        ("80 of the users train", "8:2", False),
+        ("80% of the ratings train", "8:1:1", False),
+    ],
+)
+def test_one_share_states_a_split_in_two(quote, split, given):
+    assert parameters.gives(quote, "split", split) is given
+
+
+def test_a_switch_that_no_words_spell_is_taken_as_its_authors_reading(folder):
+    submit(folder, {"name": "with_petals", "default": True, "quote": "It has 7 petals"})
+    assert value(folder, "with_petals") == (True, "default")
