@@ -235,7 +235,7 @@ def _holds(quote: str, value: Value) -> bool:
         parts = [int(each) for each in value.split(":")]
         forms = ([whole * each / sum(parts) for each in parts] for whole in (sum(parts), 100, 1))
         if len(parts) == 2 and len(printed) == 1:  # one share gives the other
-            return "%" in quote and printed[0] in [100 * each / sum(parts) for each in parts]
+            return "%" in quote and printed[0] in [each / sum(parts) for each in parts]
         return any(printed[at : at + len(f)] == f for f in forms for at in range(len(printed)))
     if re.fullmatch(r"[-\d\s.,;()\[\]]+", value) and (listed := numbers(value)):
         return any(printed[at : at + len(listed)] == listed for at in range(len(printed)))
