@@ -2,14 +2,18 @@
 # ## Checking the method
 #
 # Trained on a few examples, it must score better than its own predictions do when shuffled.
+# A metric of the outputs alone, such as their cost, has no chance level: there they need only vary.
 
 
 # %% name="check-method"
 def beats_chance(model, inputs, targets):
     outputs = predict_rows(model, inputs)
     orders = (np.random.default_rng(each).permutation(len(outputs)) for each in range(5))
-    chance = max(SIGN * float(score(outputs[order], targets)) for order in orders)
-    return SIGN * float(score(outputs, targets)) > chance
+    chance = [SIGN * float(score(outputs[order], targets)) for order in orders]
+    own = SIGN * float(score(outputs, targets))
+    if np.allclose(chance, own, rtol=1e-6, atol=0):
+        return own != 0 and bool((outputs != outputs[0]).any())
+    return own > max(chance)
 
 
 def learns_from(size):

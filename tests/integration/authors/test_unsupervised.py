@@ -76,3 +76,29 @@ def test_a_detector_trained_on_one_class_reaches_a_verdict(tmp_path):
     folder = study(tmp_path, *units, value="92.1")  # Φ(√2), for two unit Gaussians two apart
     repro_nb.approve(folder)
     assert repro_nb.run(folder, kernel="local", seeds=3).verdict == "reproduced"
+
+
+COST = "def score(steps, targets):\n    return 100 * np.linalg.norm(steps, axis=1).mean()"
+TO_THE_MEAN = """
+def train_model(decisions, data, seed):
+    return lambda inputs: {}
+"""
+
+
+def test_a_metric_of_the_outputs_alone_asks_only_that_they_vary(tmp_path):
+    rows = NORMAL_ROWS.replace("np.arange(0, 1000, 2)", "np.arange(1000)")
+    data, cost = (
+        {"code": rows, "check": "assert load_data"},
+        {"code": COST, "check": "assert score"},
+    )
+    folder = study(tmp_path, data, cost)
+
+    def passes(steps):
+        unit = {"code": TO_THE_MEAN.format(steps), "check": "assert train_model"}
+        return repro_nb.submit(folder, unit, slot="model", kernel="local").passed
+
+    assert not passes("np.ones_like(inputs)")
+    assert passes("data.train[0].mean() - inputs")
+    assert repro_nb.run(folder, kernel="local", seeds=3).results[0].mean == pytest.approx(
+        117, abs=8
+    )
