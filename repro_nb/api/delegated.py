@@ -81,7 +81,7 @@ def run(folder: str, progress: Progress, **options: Any) -> Report:
     mask = withholding.mask_for(folder) or str
 
     def tell(update: Update) -> None:
-        if update.text.lstrip().startswith(NOT_COMPARABLE):
+        if update.text.lstrip().startswith((NOT_COMPARABLE, reproducing.CLAIM)):
             update = Update(text=mask(update.text))
         progress(update)
 

@@ -50,6 +50,9 @@ from repro_nb.study.written_baselines import Baselines
 if TYPE_CHECKING:
     from repro_nb.author.llm.model import Model
 
+CLAIM = "Claim: "
+"""Starts the line of progress that gives the reported number."""
+
 MOST_SEEDS = 1000
 
 
@@ -167,7 +170,7 @@ def run(
             _change(folder, options.get("set"))
             start = in_notebook.publish(folder)
             tell(Update(text=f"{start.title}: facts from {start.origin}."))
-            tell(Update(text=f"Claim: {reopening.describe(folder)}. Notebook: {start.notebook}"))
+            tell(Update(text=f"{CLAIM}{reopening.describe(folder)}. Notebook: {start.notebook}"))
             chosen = equipped(chosen, choose, tell, stop)
             why = chosen.reason.removeprefix("Using the local kernel. ")
             tell(Update(text=f"Kernel: {chosen.kind}. {why}".strip()))

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import anyio
@@ -15,6 +16,7 @@ from support_setup import PUBLIC, UNREAD, loaded, write
 from support_steering import add_look
 
 import repro_nb
+from repro_nb.api import delegated
 from repro_nb.runs import tools
 from repro_nb.store.folder import Folder
 from repro_nb.ui.mcp_server import create
@@ -155,6 +157,16 @@ def test_a_client_is_told_the_number_only_after_a_look(tmp_path, monkeypatch):
             assert (await call("status", **at))["results"][0]["reported"] == 72.46
 
     anyio.run(work)
+
+
+def test_the_progress_of_a_clients_run_does_not_tell_the_number(tmp_path):
+    paper = write(tmp_path / "paper.md", PUBLIC, value="81.37")
+    folder, told = repro_nb.load(paper, method="SGC", dir=tmp_path / "run").folder, []
+    stop = threading.Event()
+    stop.set()
+    delegated.run(folder, told.append, kernel="local", stop=stop)
+    assert any("SGC on" in each.text for each in told)
+    assert not any("81.37" in each.text for each in told)
 
 
 def test_a_client_cannot_take_the_users_part(tmp_path, monkeypatch):
