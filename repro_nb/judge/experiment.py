@@ -94,8 +94,8 @@ class Experiment(State):
 
     @property
     def _of_written_code(self) -> list[Point]:
-        worse = self._by_the_numbers == "not_reproduced"
-        return faithfulness.points(self) + (faithfulness.of_a_miss(self) if worse else [])
+        differs = self._by_the_numbers in verdict.BLAME
+        return faithfulness.points(self) + (faithfulness.of_a_difference(self) if differs else [])
 
     @property
     def _by_the_numbers(self) -> Verdict | None:

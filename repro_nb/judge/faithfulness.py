@@ -66,12 +66,12 @@ def points(now: State) -> list[Point]:
     return [Point(id=key(each), problem=each) for each in problems]
 
 
-def of_a_miss(now: State) -> list[Point]:
+def of_a_difference(now: State) -> list[Point]:
     """An author's word for its own code is no evidence against the paper."""
     if now.plan.by_name_alone or not any(r.subject == "model" for r in now.submissions):
         return []
     problem = (
-        "A model or an agent wrote the method from the paper's text, so the miss may be its code's."
+        "A model or an agent wrote the method from the paper's text, so the gap may be its code's."
         " The authors' code can tell, or the user, by reading the method against the paper."
     )
     return [Point(id=key(f"written {now.fingerprint}"), problem=problem, for_user=True)]

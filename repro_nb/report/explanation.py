@@ -202,8 +202,8 @@ def _next_for_headline(now: Experiment) -> str:
         return "`repro run` takes the notebook to a verdict."
     if now.unapproved:
         return (
-            f"Ask the user to read {'; '.join(now.unapproved.values())}, and to run `repro approve"
-            f" {now.folder.path}`. That is not yours to do. The verdict then needs no new run."
+            f"Read {'; '.join(now.unapproved.values())}, and run `repro approve {now.folder.path}`."
+            " An agent must leave that to its user. The verdict then needs no new run."
         )
     to_settle = [each for each in now.withheld_by if not each.for_user]
     reviewable = to_settle and all(each in now.open_points for each in to_settle)

@@ -7,7 +7,7 @@ import repro_nb
 from repro_nb.store.folder import Folder
 
 
-def test_a_miss_is_searched_in_full_and_only_the_user_lays_it_on_the_paper(tmp_path):
+def test_a_miss_is_searched_in_full_and_only_the_user_lays_a_gap_on_the_paper(tmp_path):
     folder = study(tmp_path, DATA, EVALUATION, METHOD, value="99.0")
     assert repro_nb.run(folder, kernel="local", seeds=3).verdict == "not_comparable"
     assert Folder(folder).manifest.round == 2
@@ -18,7 +18,9 @@ def test_a_miss_is_searched_in_full_and_only_the_user_lays_it_on_the_paper(tmp_p
         repro_nb.review(folder, harmless=[point.id], **by_agent)
     report = repro_nb.review(folder, harmless=["all"], **by_agent)
     assert report.verdict == "inconclusive" and "may be its code's" in report.explanation
-    assert repro_nb.review(folder, harmless=[point.id]).verdict == "not_reproduced"
+    assert repro_nb.review(folder, value="60.0").verdict == "inconclusive"
+    assert repro_nb.review(folder, harmless=[point.id]).verdict == "better_than_paper"
+    assert repro_nb.review(folder, value="99.0").verdict == "not_reproduced"
 
 
 def test_an_unsure_look_gets_more_seeds_before_an_approval(tmp_path):
