@@ -20,7 +20,7 @@ from repro_nb.graph import mined
 from repro_nb.graph.checkpoints import Checkpoints
 from repro_nb.graph.known import Known
 from repro_nb.graph.library import Library
-from repro_nb.graph.names import plain, split_label
+from repro_nb.graph.names import bare_metric, plain, split_label, without_note
 from repro_nb.graph.namesakes import is_namesake
 from repro_nb.graph.store import PREFIXES, Graph, Row
 
@@ -170,7 +170,8 @@ class Catalogue:
         rows = self._metrics.get(task, {})
         if not label and len({row["name"] for row in rows.values()}) == 1:
             return next(iter(rows.values()))
-        return rows.get(_key(label)) or rows.get(_key(label.removesuffix("s")))
+        bare = bare_metric(label)
+        return rows.get(plain(without_note(label))) or (rows.get(bare) if bare else None)
 
     def task(self, task: URIRef, technique: Row | None = None) -> Task:
         fields = {k: v for k, v in self.graph.select("task", task=task)[0].items() if v is not None}

@@ -13,7 +13,8 @@ _OURS = "ours"
 def is_printed_as(claim: Claim, name: str) -> bool:
     """With the citation, marks or variant that the reader took off: `Net (wide) [3]`."""
     label = read_label(name)
-    spellings = [f"{claim.method} {claim.conditions.get('variant', '')}", claim.method]
+    added = ("", claim.conditions.get("variant", ""), claim.conditions.get("setting", ""))
+    spellings = [f"{claim.method} {each}" for each in added]
     return plain(label.text) in map(plain, spellings) and (claim.own or not label.own)
 
 

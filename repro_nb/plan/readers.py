@@ -31,6 +31,7 @@ from repro_nb.plan.subject import subject_of
 
 TASK = "task"
 """The decision by which a user names the task, where the files fit several."""
+UNREAD = "The files were not read with a template."
 MOST_BYTES = 50_000_000
 """Larger files are first read in the kernel."""
 
@@ -191,7 +192,10 @@ def reading_of(
     if given is not None and (named or told or (ready and (chosen or _are_tables(files)))):
         unread = first.other_files or "cannot be read" in problem
         raise ReproError(problem + " To write the reading yourself, --set task=general." * unread)
-    return Reading(notes=[f"The files were not read with a template. {problem}"])
+    if first.other_files and len(ready + others) > 1 and not fitting:
+        # What one of several readers looked for says nothing about these files.
+        problem = f"None of those for {claim.metric or 'this claim'} recognises them."
+    return Reading(notes=[f"{UNREAD} {problem}"])
 
 
 def ask_as_planned(

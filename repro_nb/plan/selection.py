@@ -1,7 +1,8 @@
 """Choosing the claim to reproduce."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cache
 
@@ -11,9 +12,11 @@ from repro_nb.core.errors import ReproError
 from repro_nb.core.execution import DataFile
 from repro_nb.core.paper import Claim, Paper
 from repro_nb.graph.catalogue import Catalogue
-from repro_nb.graph.names import plain, split_label
+from repro_nb.graph.names import bare_metric, plain, split_label, without_note
 from repro_nb.graph.store import Row
+from repro_nb.papers.claims.lexicon import listed
 from repro_nb.plan import tables
+from repro_nb.plan.condition_labels import CUT_OFF, facets, under
 from repro_nb.plan.conditions import qualifiers_of
 from repro_nb.plan.method_labels import is_called, is_printed_as
 from repro_nb.plan.target import in_unit_of
@@ -40,33 +43,65 @@ def label(claim: Claim) -> str:
     return f"{claim.method} on {claim.dataset}{conditions}: {claim.metric or 'score'}"
 
 
-def matching(claims: Sequence[Claim], wanted: Wanted, catalogue: Catalogue) -> list[Claim]:
+def matching(
+    claims: Sequence[Claim],
+    wanted: Wanted,
+    catalogue: Catalogue,
+    captions: Mapping[str, str] | None = None,
+) -> list[Claim]:
     """The claims that fit. If none does, the error lists what the paper has instead."""
-    closeness = _closeness(wanted.method, catalogue)
+    wanted, closeness = _with_cut_off(wanted), _closeness(wanted.method, catalogue)
     found = [claim for claim in claims if closeness(claim)]
     if not found and wanted.method is not None:
         raise _no_claim(f"--method {wanted.method}", (claim.method for claim in claims))
-    for part, rows in (("dataset", catalogue.datasets), ("metric", catalogue.metrics)):
-        if (name := getattr(wanted, part)) is not None:
-            names = _aliases(name, rows, variants=False)
-            labels = [getattr(claim, part) for claim in found]
-            fits = [plain(each) in names or plain(split_label(each)[0]) in names for each in labels]
-            if part == "metric" and not any(fits):
-                loose = {f"{plain(name)}s", plain(name.partition("@")[0])}
-                fits = [plain(each) in loose for each in labels]
-                fits = fits if any(fits) else [not each for each in labels]
-            if not any(fits):
-                raise _no_claim(f"--{part} {name}", labels)
-            found = [claim for claim, fit in zip(found, fits, strict=True) if fit]
-    for key, text in wanted.where.items():
-        options = [f"{k}={v}" for claim in found for k, v in _facets(claim)]
-        found = [c for c in found if any(_same((key, text), facet) for facet in _facets(c))]
+    if wanted.dataset is not None:
+        names = _aliases(wanted.dataset, catalogue.datasets, variants=False)
+        labels = [claim.dataset for claim in found]
+        found = [c for c in found if names & {plain(c.dataset), plain(split_label(c.dataset)[0])}]
         if not found:
+            raise _no_claim(f"--dataset {wanted.dataset}", labels)
+    if wanted.metric is not None:
+        found = _of_metric(found, wanted.metric, catalogue)
+    for key, text in wanted.where.items():
+        options = [f"{k}={v}" for claim in found for k, v in facets(claim)]
+        if not (found := under(found, key, text, captions or {})):
             raise _no_claim(f"--where {key}={text}", options)
     # An ablation that has the bare name must not hide `Base + New` in the main table.
     compared = [claim for claim in found if not claim.ablation] or found
     least = max(map(closeness, compared), default=0)
     return [claim for claim in found if closeness(claim) >= least]
+
+
+def _with_cut_off(wanted: Wanted) -> Wanted:
+    """`NDCG` where `cutoff=20` is `NDCG@20`."""
+    key = next((each for each in wanted.where if plain(each) == CUT_OFF), "")
+    name = re.sub(r" ?@ ?[A-Za-z]$", "", wanted.metric or "")
+    if not key or "@" in name or not listed("metrics", "ranked").covers(name):
+        return wanted
+    where = {each: text for each, text in wanted.where.items() if each != key}
+    return replace(wanted, metric=f"{name}@{wanted.where[key]}", where=where)
+
+
+def _of_metric(claims: list[Claim], name: str, catalogue: Catalogue) -> list[Claim]:
+    """Those that fit the name most closely."""
+    names = _aliases(name, catalogue.metrics, variants=False)
+    bare = _aliases(bare_metric(name), catalogue.metrics, variants=False) - {""}
+    fitting = claims
+    if re.search(r"(?i)\btest", name):
+        fitting = [c for c in claims if "test" in c.conditions.get("split", "test").lower()]
+    uncut = re.sub(r" ?@ ?[A-Za-z]$", "", name)
+    cut = {c.metric for c in fitting if plain(c.metric).rpartition("@")[0] == plain(uncut)}
+    ways: list[Callable[[str], bool]] = [
+        lambda metric: bool(names & {plain(metric), plain(without_note(metric))}),
+        lambda metric: bare_metric(metric) in bare,
+        lambda metric: plain(metric) == plain(name.partition("@")[0]),
+        lambda metric: metric in cut and len({*map(plain, cut)}) == 1,
+        lambda metric: not metric and not cut,
+    ]
+    for fits in ways:
+        if found := [claim for claim in fitting if fits(claim.metric)]:
+            return found
+    raise _no_claim(f"--metric {name}", (claim.metric for claim in claims))
 
 
 def _closeness(name: str | None, catalogue: Catalogue) -> Callable[[Claim], int]:
@@ -88,11 +123,12 @@ def _closeness(name: str | None, catalogue: Catalogue) -> Callable[[Claim], int]
 
 def cells_of(paper: Paper, wanted: Wanted, catalogue: Catalogue) -> list[Claim]:
     """The claims that fit, within the wanted table."""
+    captions = {table.label: table.caption for table in paper.tables}
     if wanted.table is None:
-        return matching(paper.claims, wanted, catalogue)
+        return matching(paper.claims, wanted, catalogue, captions)
     if plain(wanted.table) == tables.MAIN:
-        return tables.main_among(paper, matching(paper.claims, wanted, catalogue))
-    return matching(tables.named(paper, wanted.table), wanted, catalogue)
+        return tables.main_among(paper, matching(paper.claims, wanted, catalogue, captions))
+    return matching(tables.named(paper, wanted.table), wanted, catalogue, captions)
 
 
 def select(
@@ -103,6 +139,7 @@ def select(
     has_files: Callable[[str], object] = lambda dataset: False,
 ) -> tuple[Claim, list[str]]:
     """The claim, and what to tell the user. `has_files` is for datasets the graph lacks."""
+    wanted = _with_cut_off(wanted)
     if wanted.value is not None:
         return _by_hand(paper, wanted, catalogue, at_hand)
     if not paper.claims:
@@ -232,24 +269,13 @@ def _aliases(name: str, rows: list[Row], *, variants: bool) -> set[str]:
     return {plain(name)} | {plain(row["label"]) for row in rows if row["name"] in known}
 
 
-def _facets(claim: Claim) -> list[tuple[str, str]]:
-    return [*qualifiers_of(claim), ("table", claim.table.removeprefix("Table "))]
-
-
-def _same(wanted: tuple[str, str], facet: tuple[str, str]) -> bool:
-    def text(value: str) -> str:
-        return "".join(value.casefold().split())
-
-    return plain(wanted[0]) == plain(facet[0]) and text(wanted[1]) == text(facet[1])
-
-
 def _no_claim(option: str, others: Iterable[str]) -> ReproError:
     names = list(dict.fromkeys(filter(None, others)))
     if len(names) > 15:  # the likeliest must not be cut off
         asked = plain(option.partition(" ")[2])
         names.sort(key=lambda name: -SequenceMatcher(None, asked, plain(name)).ratio())
-    listed = ", ".join(names[:15]) + (", …" if len(names) > 15 else "")
+    shown = ", ".join(names[:15]) + (", …" if len(names) > 15 else "")
     return ReproError(
-        f"No claim of this paper fits {option}. It has: {listed or 'none'}."
+        f"No claim of this paper fits {option}. It has: {shown or 'none'}."
         " `repro read` lists its claims, and --value gives one by hand."
     )

@@ -43,6 +43,8 @@ _AMOUNT = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|ten|twenty|hundred|thousand|half|halves|third|quarter"
     r"|fifth|tenth|equal|random|own|last|latest|recent|single)"
 )
+_WHOLE_GRAPHS = re.compile(r"(?i)\b(?:test|training|validation|held-out) (?:set of )?graphs\b")
+_GRAPH_TASK = re.compile(r"(?i)\bgraph[- ](?:level|classification|regression)")
 _WORD = re.compile(r"[^\W_]+")
 _FILLERS = (
     "test set mean main results on of in the and dataset for we our use evaluate report benchmark"
@@ -80,6 +82,8 @@ class _Planned:
     decided: frozenset[Topic]
     """The topics that it has a decision on."""
     refits: bool
+    one_graph: bool
+    """Its examples are nodes or edges of one graph."""
     stated: frozenset[str]
     by_the_claim: frozenset[str]
     """The decisions that its labels or caption fix."""
@@ -108,6 +112,7 @@ def _planned(plan: Plan, paper: Paper, catalogue: Catalogue) -> _Planned:
         describes_the_method=not technique or technique["origin"] == itself,
         decided=frozenset(ANSWERS[name][0] for name in plan.parameters if name in ANSWERS),
         refits="validation_share" in plan.parameters,
+        one_graph="component" in plan.parameters,
         stated=frozenset(name for name in plan.offers if plan.stated(name)),
         by_the_claim=frozenset(n for n, each in decisions.items() if each.evidence.kind == "claim"),
         obstacles=frozenset(key(each.quote) for each in plan.obstacles),
@@ -148,6 +153,9 @@ class _Account:
         self.among = max(1.0, sum(each.weight for each in found) / FEW_SENTENCES)
         self.setup = SetUp(sorted_by="encoder" if self.encoder else "words")
         self.methods = {split_label(each)[0] for each in {claim.method for claim in paper.claims}}
+        told = (paper.abstract, *(t.caption for t in paper.tables), *(s.text for s in found))
+        self.also_whole_graphs = plan.one_graph and any(map(_GRAPH_TASK.search, told))
+        """The paper has a second task, which its sentences on test graphs are about."""
         for sentence in found:
             self._add(sentence)
         if plan.marks and not any(each.explains_a_mark for each in found):
@@ -159,7 +167,7 @@ class _Account:
         if read is None or self._only_names_the_claim(sentence.text):
             self.setup.understood += 1
             return
-        if only_reports(sentence.text, self.methods):
+        if only_reports(sentence.text, self.methods) or self._is_of_whole_graphs(sentence.text):
             self.setup.understood += bool(read)
             self.setup.harmless += not read
             return
@@ -185,6 +193,10 @@ class _Account:
         withholds = self._withholds(sentence, _total(chances, mild))
         topic = max(chances, key=lambda t: (withholds != "blame" and t not in mild, chances[t]))
         self.setup.open.append(_point(sentence, topic, withholds))
+
+    def _is_of_whole_graphs(self, text: str) -> bool:
+        ours = re.search(r"(?i)\b(?:nodes?|edges?|links?|inductive)\b", text)
+        return self.also_whole_graphs and bool(_WHOLE_GRAPHS.search(text)) and not ours
 
     def _only_names_the_claim(self, text: str) -> bool:
         labels = f"{self.plan.labels} {_FILLERS}"

@@ -9,7 +9,7 @@ from repro_nb.graph.holdings import Holdings
 from repro_nb.graph.names import plain, split_label
 from repro_nb.graph.store import Row
 
-_LOWER = ("err", "loss", "mse", "mae", "mape", "nll", "distance", "regret", "optimalitygap")
+_LOWER = ("err", "loss", "mse", "mae", "mape", "nll", "distance", "regret", "optimalitygap", "cost")
 
 
 class Subject:

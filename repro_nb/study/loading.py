@@ -21,13 +21,21 @@ from repro_nb.graph.store import Graph
 from repro_nb.notebook.recognising import is_as_composed
 from repro_nb.papers.ids import pasted_id
 from repro_nb.papers.texts import digest_of
-from repro_nb.plan import imports, selection
+from repro_nb.plan import imports, readers, selection
 from repro_nb.plan.planner import make_plan
 from repro_nb.plan.setup_sentences import account_for
 from repro_nb.report import unclaimed
 from repro_nb.report.in_notebook import publish
 from repro_nb.store.folder import BASELINES, Folder
-from repro_nb.study import cells, given_data, naming, reopening, their_code, their_requests
+from repro_nb.study import (
+    cells,
+    given_data,
+    known_files,
+    naming,
+    reopening,
+    their_code,
+    their_requests,
+)
 from repro_nb.study.finding_data import Search, about_the_data
 from repro_nb.study.kept_units import recall
 from repro_nb.study.request import Request, parts
@@ -91,6 +99,14 @@ def _planned(
     for_ours = request.code == "auto" and (request.repo is None or request.data_in_repository)
     asks &= (request.data is not None or bool(request.set)) and (for_ours or request.code == "own")
     without = parts(request.without)
+    as_given = {readers.TASK, *readers.decision_names(catalogue)} & {*(request.set or {})}
+    known, lacking = None, ""
+    if request.data is not None and search.files and not as_given:
+        known = known_files.dataset_of(catalogue, claim, search.files)
+        lacking = known_files.beyond_its_templates(catalogue, claim, known) if known else ""
+        if known and not lacking:
+            known_files.adopt(catalogue, known, search.files)
+            search.files = None
     plan = make_plan(
         catalogue,
         paper,
@@ -104,6 +120,10 @@ def _planned(
         without=without,
     )
     search.record(plan)
+    if known:
+        plan.notes = [each for each in plan.notes if not each.startswith(readers.UNREAD)]
+        but = f", but its templates cannot do {lacking}" if lacking else ""
+        plan.notes.append(f"The files are the graph's {known['name']}{but}.")
     plan.notes += [*earlier_looks(catalogue, paper, claim), *catalogue.graph.notes]
     if without:
         plan.without = without

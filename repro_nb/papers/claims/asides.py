@@ -35,6 +35,13 @@ def is_aside(text: str) -> bool:
     return bool(words.COST.search(text)) and not re.search(r"[A-Za-z]{2}", rest)
 
 
+def is_objective(text: str, caption: str) -> bool:
+    """Whether a bare `Cost` among metrics is one: the caption lists it, and no resource."""
+    listed_there = re.search(r"(?i)(?:\b(?:of|and)|,|^) ?(?:the )?costs?(?:,| and\b|\.)", caption)
+    resources = [x for x in words.COST.findall(caption) if not x.lower().startswith("cost")]
+    return text.lower() == "cost" and bool(listed_there) and not resources
+
+
 def name_gaps(sheet: Sheet) -> Sheet:
     """A gap that is given beside nothing but costs is itself the result: that to the optimum."""
     for axis in sheet.axes:

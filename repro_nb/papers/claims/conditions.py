@@ -11,6 +11,7 @@ from repro_nb.papers.claims.context import Context
 from repro_nb.papers.claims.kinds import first_sentence
 from repro_nb.papers.claims.labels import is_numeric, is_year, read_label
 from repro_nb.papers.claims.layout import Axis
+from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.document import Table
 
 _HORIZON = re.compile(
@@ -25,6 +26,16 @@ _PROTOCOL_AXES = {
     "labels_per_class": (r"(?:label|node|sample|example)s?(?: per | ?/ ?)class|^L/C$", r"\d+"),
     "lookback": (r"^(?:look-? ?back|input (?:len|size|window))[\w ]*$", r"\d+"),
 }
+_SPOILT = r"missing|masked|removed|dropped|corrupted|flipped|noisy|perturbed|poisoned"
+_PARTS = r"(?:(?:node|input|training) )?(?:features|labels|edges|nodes|values|data|pixels|entries)"
+_DAMAGE = re.compile(
+    r"(?<![\w.,/–-])(?<!, )(?<!\band )(?<!\bor )(?<!\bto )(?P<share>\d[\d.]* ?%) (?:of )?(?:the )?"
+    rf"(?P<name>{_PARTS} (?:are |were )?(?:randomly )?(?:{_SPOILT})|(?:{_SPOILT}) {_PARTS}"
+    r"|(?:a?symmetric )?(?:(?:label|feature|edge) )?noise)\b"
+    r"|\b(?P<rate>(?:missing|noise|corruption|perturbation|poisoning) (?:rate|ratio|level))"
+    r" (?:of |is |= ?)?(?P<amount>\d*\.?\d+(?: ?%)?)(?![\d%/–-]|\.\d| %|,? (?:and |or |to )?\d)",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,19 @@ class Qualifier:
     """True if it always qualifies the number. The others only tell equal labels apart."""
     last_resort: bool = False
     axis: Axis | None = None
+    backbone: bool = False
+    """It names the model that a group of columns is built on."""
+
+
+def captioned(table: Table) -> list[Qualifier]:
+    """What the caption says was done to the data of the whole table: `90% of labels missing`."""
+    found = [*_DAMAGE.finditer(f"{table.title}. {first_sentence(table.caption)}")]
+    names = [re.sub(r"\b(?:are|were) ", "", each["name"] or each["rate"]) for each in found]
+    return [
+        Qualifier(words.snake_case(name), each["share"] or each["amount"], True)
+        for name, each in zip(names, found, strict=True)
+        if names.count(name) == 1
+    ]
 
 
 def qualifier(axis: Axis, text: str, table: Table, context: Context) -> Qualifier:
@@ -67,7 +91,8 @@ def qualifier(axis: Axis, text: str, table: Table, context: Context) -> Qualifie
     binding = binding or bool(re.match(r"(?:with|without|w/o?) |\d+-(?:shot|way)", text, re.I))
     fallback = "group" if axis.place == "group" else "setting"
     name = title if words.SYMBOL.fullmatch(title) else words.snake_case(title)
-    return Qualifier(name or fallback, text, binding, axis=axis)
+    backbone = axis.place == "header" and not binding and listed("methods", "names").covers(text)
+    return Qualifier(name or fallback, text, binding or backbone, axis=axis, backbone=backbone)
 
 
 def _protocol_name(axis: Axis, title: str, text: str, table: Table) -> str:

@@ -116,8 +116,11 @@ class Context:
         """Methods whose name is also a metric's. Each is listed among methods, or proposed."""
         found = set()
         for table in self.document.tables:
-            title, *rows = [read_label(c.text) for c in table.cells if c.column == 0] or [Label("")]
-            alike = [row for row in rows if row.text.isupper() and is_metric(row.text)]
+            heads = (c for c in table.cells if c.row == 0 and c.column < 3)
+            column = next((c.column for c in heads if re.fullmatch("Methods?", c.text)), 0)
+            cells = [read_label(c.text) for c in table.cells if c.column == column]
+            title, *rows = dict.fromkeys(cells or [Label("")])
+            alike = [row for row in rows if _is_acronym(row.text) and is_metric(row.text)]
             titled = words.METHOD_TITLE.fullmatch(title.text)
             if len(alike) == 1 < len(rows):
                 name = alike[0].text
@@ -311,6 +314,10 @@ class Context:
 def mention(table: Table) -> re.Pattern[str]:
     number = re.escape(table.label.rpartition(" ")[2])
     return re.compile(rf"\bTab(?:les?|\.)? ?(?:\w+(?:,| and) )*{number}\b", re.I)
+
+
+def _is_acronym(name: str) -> bool:
+    return name.isupper() or bool(re.fullmatch(r"[A-Z][a-z][A-Z]+", name))
 
 
 def _extends(name: str, longer: str) -> bool:

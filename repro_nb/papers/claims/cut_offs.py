@@ -59,7 +59,7 @@ def _implied_by(text: str, symbol: str) -> set[str]:
 class CutOffs:
     def __init__(self, table: Table, context: Context) -> None:
         self._table, self._context = table, context
-        self._stated = cache(self._find)
+        self._stated, self._usual = cache(self._find), cache(self._find_usual)
 
     def complete(self, metric: Found, qualifiers: list[Qualifier]) -> tuple[Found, list[Qualifier]]:
         """`NDCG` under `K = 10` is `NDCG@10`. So is `NDCG@K` where the text says that K is 10."""
@@ -68,7 +68,8 @@ class CutOffs:
         if "@" in name or not (open_ended or listed("metrics", "ranked").covers(name)):
             return metric, qualifiers
         for option in qualifiers:
-            named = option.name.lower() in ("k", "n", "top_k", "top_n") and option.text.isdigit()
+            named = re.fullmatch(r"(?i)(?:top_)?[kn]|cut_?off", option.name)
+            named = named if option.text.isdigit() else None
             if named or re.fullmatch(r"(?:@ ?|[Tt]op[- ]?)\d+", option.text):
                 text = f"{name}@{re.sub(r'[^0-9]', '', option.text)}"
                 return Found(text, metric.doubt), [q for q in qualifiers if q is not option]
@@ -76,7 +77,25 @@ class CutOffs:
         symbol = metric.text[-1] if open_ended else "K"
         if (open_ended or captioned) and (stated := self._stated(symbol)):
             return Found(f"{name}@{stated}", metric.doubt), qualifiers
+        if not (open_ended or captioned or name[-1].isdigit()) and (stated := self._usual(name)):
+            doubt = metric.doubt or "The cut-off is taken from the paper's text."
+            return Found(f"{name}@{stated}", doubt), qualifiers
         return metric, qualifiers
+
+    def _find_usual(self, name: str) -> str:
+        """The one length with which the text writes a metric that the table leaves bare."""
+        written = re.compile(rf"\b{re.escape(name)}\)? ?@ ?([KN]\b|\d[\d.]*\d|\d)", re.I)
+        if any("@" in cell.text for cell in self._table.cells):
+            return ""
+        found: set[str] = set()
+        for sentence in self._context.sentences:
+            for length in written.findall(sentence):
+                given = _cut_offs_in(sentence) or _implied_by(sentence, length)
+                found |= (given or {self._stated(length)}) if length.isalpha() else {length}
+            if re.search(r"(?i)\bmetrics\b.*\bcut-?off", sentence):
+                found |= _cut_offs_in(sentence)
+        found.discard("")
+        return found.pop() if len(found) == 1 and min(found).isdigit() else ""
 
     def _find(self, symbol: str) -> str:
         """The one length that the closest text to give any gives."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.claims.marks import SIGNS, with_carets
 from repro_nb.papers.claims.multipliers import without_multiplier
-from repro_nb.papers.claims.words import AVERAGE, OWN
+from repro_nb.papers.claims.words import AVERAGE, METRIC_KINDS, OWN
 
 _YEAR = r"(?:19|20)\d\d[a-z]?"
 _CITATION = re.compile(
@@ -31,6 +31,7 @@ _REDONE = re.compile(r"\bour (?:re-?)?(?:impl|repro|run|exp)", re.I)
 _UNIT = re.compile(
     r" ?[(\[] ?(?:in )?[%↑↓⇑⇓, ]+[)\]]| ?[↑↓⇑⇓]|(?<=[A-Za-z.]) ?/?%$|^% ?(?=[a-z]{3})"
 )
+_SPREAD = re.compile(r" ?\(mean ?± ?s[\w.]+\)|(?<=[\w.)]) ?± ?(?:std|s\.?[de])[\w.]*$", re.I)
 _METRIC_WORDS = (
     r"test|testing|train|training|val|valid|validation|dev|mean|avg|average|median|max|best|final|last"
     r"|micro|macro|weighted|top ?-?\d|rate|score|classification|overall|relative|rel|abs|absolute"
@@ -81,7 +82,7 @@ def read_label(raw: str) -> Label:
         text = f"{name}^{pointed[1] or pointed[4]}"
     marks = ",".join(_MARK.findall(text)).replace("^", "").replace("∗", "*")
     text = _MARK.sub("", text).replace("()", "").replace("[]", "").strip()
-    text = re.sub(r" ?\(mean ?± ?s[\w.]+\)", "", text, flags=re.I)
+    text = _SPREAD.sub("", text)
     text = _OWN_NOTE.sub("", text) or text.strip("()")
     text = re.sub(r"\(ours?[,;] ?", "(", re.sub(r"[,;] ?ours\)", ")", text), flags=re.I)
     if named := re.fullmatch(
@@ -122,7 +123,7 @@ def is_metric(text: str) -> bool:
         or re.match(r"\w ?=|[RPF](?:\d\d|[4-9])$", text)
     ):
         return False
-    rest = re.sub(r"\(.*?\)|^[A-Za-z]_(?=[A-Za-z]{3})", "", text)
+    rest = re.sub(rf"\(.*?\)|^[A-Za-z]_(?=[A-Za-z]{{3}})|(?i:^(?:{METRIC_KINDS}) )", "", text)
     for name in found:
         rest = rest.replace(name, " ", 1)
     rest = re.sub(rf"(?<![A-Za-z])(?:{_METRIC_WORDS})(?![A-Za-z])", "", rest, flags=re.I)

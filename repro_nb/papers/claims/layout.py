@@ -19,6 +19,10 @@ from repro_nb.papers.claims.labels import is_metric, is_numeric, read_label
 from repro_nb.papers.claims.numbers import Number, is_missing
 from repro_nb.papers.document import Cell, Table
 
+_KEPT_SHARE = re.compile(r"\b(?:remain(?:ing)?|keep(?:ing)?|prun(?:e|ing)) (?:rate|ratio)$", re.I)
+"""How much of a model is left says which experiment a row is, and is no score."""
+_PLACEHOLDER = re.compile(r"(?<=\S)[<⟨{]\w{1,8}[>⟩}]")
+
 
 @dataclass(eq=False)
 class Axis:
@@ -154,6 +158,7 @@ def _value_columns(grid: Grid, rows: list[int], numeric: list[int], titles: list
         leads = not values and whole[column] and not all(whole.values()) and (repeats or unnamed)
         leads = leads and not any(is_metric(word) for word in title.split())
         describes = named or leads or ((whole[column] or repeats) and _is_setting(title))
+        describes = describes or bool(_KEPT_SHARE.search(title))
         if is_metric(title) or not describes:
             values.append(column)
     return values or numeric
@@ -225,6 +230,7 @@ def _sheet(
                     if (x.lower() == "none" or not is_missing(x)) and scope.get(a, top) is top
                 }
                 entries.append(Entry(grid.numbers(row, column), every, row, column, cell.bold))
+    _fill_placeholders(entries, levels)
     _hand_down_titles(entries, levels)
     if title and entries and group not in entries[0].labels:
         _title_first_group(entries, group, [*stubs.values()][:1] + levels)
@@ -243,6 +249,16 @@ def _title_first_group(entries: list[Entry], group: Axis, titled: list[Axis]) ->
         entry.labels.setdefault(group, corner)
     for axis in titled:
         axis.title, axis.corner = "", "" if axis.corner == corner else axis.corner
+
+
+def _fill_placeholders(entries: list[Entry], levels: list[Axis]) -> None:
+    """`Net-<N>` over `1` is `Net-1`."""
+    for upper, lower in pairwise(levels):
+        for entry in entries:
+            parts = _PLACEHOLDER.split(entry.labels.get(upper, ""))
+            if len(parts) == 2 and lower in entry.labels:
+                entry.labels[lower] = entry.labels[lower].join(parts)
+                del entry.labels[upper]
 
 
 def _hand_down_titles(entries: list[Entry], levels: list[Axis]) -> None:

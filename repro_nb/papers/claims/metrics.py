@@ -3,8 +3,10 @@
 import re
 
 from repro_nb.papers.claims.lexicon import listed
+from repro_nb.papers.claims.words import METRIC_KINDS
 
 _ORDINARY = re.compile(r"[Mm]aps?|dice|meteor|[Ss]ensitivity|[Tt]op \d")
+_KIND = re.compile(rf"(?<![\w-])(?:{METRIC_KINDS}) (?:test )?$", re.I)
 _SHARE = r"\b(?:share|fraction|percentage|proportion|ratio|rate|percent) of (?:[\w-]+ ){0,8}?"
 _WRONG = r"(?:wrongly|incorrectly|falsely)"
 _JUDGED = r"(?:classified|predicted|labell?ed|classif(?:y|ies))"
@@ -32,7 +34,8 @@ def metrics_in(text: str) -> list[str]:
     found: list[str] = cut_off.findall(text)
     text = cut_off.sub(";", text)
     while match := names.search(text):
-        name, text = match[0], text[match.end() :]
+        kind = _KIND.search(text[: match.start()][-30:])
+        name, text = (kind[0] if kind else "") + match[0], text[match.end() :]
         if (tail := names.search(text[:40]) or ends.search(text[:12])) and tail.start() <= 2:
             joint = text[: tail.start()]
             if joint == " (" or (joint in (" ", "-") and not tail[0].startswith("score")):

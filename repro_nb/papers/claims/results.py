@@ -7,8 +7,8 @@ from functools import cached_property
 
 from repro_nb.core.paper import Claim, Statistic
 from repro_nb.papers.claims import words
-from repro_nb.papers.claims.asides import is_aside
-from repro_nb.papers.claims.conditions import Qualifier, qualifier
+from repro_nb.papers.claims.asides import is_aside, is_objective
+from repro_nb.papers.claims.conditions import Qualifier, captioned, qualifier
 from repro_nb.papers.claims.context import Context, Found
 from repro_nb.papers.claims.cut_offs import CutOffs
 from repro_nb.papers.claims.kinds import first_sentence
@@ -49,6 +49,7 @@ class ResultsTable:
         self._dataset, self._metric = context.dataset(table), context.metric(table)
         self._method = _method_of(table, context, owners)
         self._cut_offs = CutOffs(table, context)
+        self._captioned = captioned(table)
         self._units = Units(table, context)
         self._metrics: dict[str, Found] = {}
         self.statistics: list[Statistic] = []
@@ -97,7 +98,9 @@ class ResultsTable:
             return True
         main = (roles.method, roles.metric, roles.dataset)
         return any(
-            is_aside(text) and not (axis is roles.method and self._owners.names(text))
+            is_aside(text)
+            and not (axis is roles.method and self._owners.names(text))
+            and not (axis is roles.metric and is_objective(text, self.table.caption))
             for axis, text in texts.items()
             if axis.place == "header"
             or axis in main
@@ -131,6 +134,8 @@ class ResultsTable:
                 metric, other = split_metric(label.text)
                 if not metric and self._context.dataset_evidence(other):
                     rest.append((axis, other))
+                elif self._is_vague_without(other, metric, label.text):
+                    reading.metric = label.text
                 else:
                     reading.metric = metric or other
                     rest += [(axis, other)] * bool(metric and other)
@@ -168,6 +173,11 @@ class ResultsTable:
         if reading.method is None and roles.method:
             self._find_stray_method(entry, reading, roles.method)
         return reading
+
+    def _is_vague_without(self, word: str, metric: str, label: str) -> bool:
+        """`loss` alone does not say what `Huber loss` does."""
+        vague = label == f"{word} {metric}" and listed("metrics", "weak").covers(metric)
+        return vague and not (words.SPLIT.search(word) or self._context.dataset_evidence(word))
 
     def _split_dataset(self, text: str) -> tuple[str, str]:
         name, note = Label(text).parts
@@ -210,6 +220,8 @@ class ResultsTable:
         if method.variant:
             qualifiers.insert(0, Qualifier("variant", method.variant, True))
         doubts.append(method.doubt)
+        qualifiers = [q for q in qualifiers if not (q.backbone and q.text in method.name)]
+        qualifiers += self._captioned
         qualifiers.append(Qualifier("mark", label.marks))
         qualifiers.append(Qualifier("source", label.citation))
         qualifiers.append(Qualifier("sub_table", self.table.title))

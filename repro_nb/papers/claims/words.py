@@ -104,6 +104,11 @@ MEASURE = re.compile(
     r"(?:error|score|precision|accuracy|rate|ratio|distance|rank|loss|curve|gain)s?\b"
 )
 """The last words of a metric's full name."""
+METRIC_KINDS = (
+    r"hamming|ranking(?= loss)|hinge|subset|robust|adversarial|certified"
+    r"|worst[- ](?:case|group|class)|per[- ]class|class[- ]wise"
+)
+"""Words that make another metric of the one that follows."""
 OWN = _any(r"ours?|this (?:paper|work|study)|proposed")
 
 _PART = r"\.?(?: (?:set|size|nodes|samples|ex|examples|images|data|set size))?"

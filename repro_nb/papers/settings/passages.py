@@ -5,6 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from repro_nb.core.grouping import grouped
+from repro_nb.core.scopes import ASIDE
+from repro_nb.papers.claims.lexicon import listed
 from repro_nb.papers.document import Block, Document
 from repro_nb.papers.settings.absences import find_absences
 from repro_nb.papers.settings.asides import side_experiments
@@ -45,6 +48,8 @@ _DIVIDING = re.compile(
 )
 _CAPTION = re.compile(r"(?i:table|fig(?:ure|\.)) ?(?:[A-Z]?[\d.]*\d|[IVXL]+)")
 _RUN_IN = re.compile(r"((?:[\w+&/-]+,? ){0,3}[\w+-]+)(?: \([^()]*\))?[.:](?: |$)")
+_SUBSECTION = re.compile(r"^((?:\d+|[A-Z])(?:\.\d+)*)\.\d+\.? ")
+_OPENS_WITH_DATA = re.compile(r"(?i)\W*(?:data ?sets?|data|benchmarks?|tasks?)(?: \w+){0,2}[.:] ")
 _TASK = re.compile(
     r"(?:classification|extraction|prediction|detection|geolocation|forecasting|imputation"
     r"|clustering|recommendation|segmentation|translation)$",
@@ -156,6 +161,30 @@ def _assign_headings(passages: list[Passage], names: Names, roles: dict[str, Rol
             section = block.section
         passage.heading = own or carried or _datasets(block.section, names)
     _assign_tasks(passages)
+    _assign_subsections(passages, names)
+
+
+def _assign_subsections(passages: list[Passage], names: Names) -> None:
+    """Where neighbouring subsections each open with datasets of their own, each is about those."""
+    prose = (each for each in passages if each.block.kind == "paragraph")
+    sections = grouped(prose, lambda each: each.block.section)
+    named = {
+        section: _datasets(" ".join(each.block.text for each in members), names)
+        for section, members in sections.items()
+        if _SUBSECTION.match(section)
+        and _OPENS_WITH_DATA.match(members[0].block.text)
+        and (
+            _datasets(members[0].block.text, names)
+            or listed("datasets", "names").search(members[0].block.text)
+        )
+    }
+    for siblings in grouped(named, lambda section: _SUBSECTION.findall(section)[0]).values():
+        for section in siblings:
+            others = {name for each in siblings if each != section for name in named[each]}
+            if others and others.isdisjoint(named[section]):
+                scope = tuple(sorted(names.datasets - others)) or (ASIDE,)
+                for passage in sections[section]:
+                    passage.heading = passage.heading or scope
 
 
 def _assign_tasks(passages: list[Passage]) -> None:

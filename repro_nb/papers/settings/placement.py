@@ -17,7 +17,7 @@ from repro_nb.core.protocol import (
 )
 from repro_nb.core.scopes import ASIDE
 from repro_nb.papers.claims.kinds import first_sentence
-from repro_nb.papers.document import Document
+from repro_nb.papers.document import Block, Document
 from repro_nb.papers.settings.candidates import Candidate
 from repro_nb.papers.settings.passages import Passage
 from repro_nb.papers.settings.sections import Role
@@ -36,6 +36,11 @@ _GENERAL_TITLE = re.compile(
 _THROUGHOUT = re.compile(
     r"\bthroughout\b|\bby default|\bunless\b|\b(?:all|every) (?:\w+ ){0,2}(?:experiment|table)",
     re.I,
+)
+_RUN_IN = re.compile(r"\W*(?:\d+(?:\.\d+)+\.? )?((?:[A-Za-z-]+ ){1,7}[A-Za-z-]+)[.:] ")
+_FRAMING = re.compile(
+    r"(?i)\b(?:evaluations?|experiments?|results?|performance|settings?|scenarios?|data ?sets?"
+    r"|on|under|in|with|for|the)\b"
 )
 _FARTHEST_FLOAT = 4
 """Sections between a table as typeset and the text that it belongs to."""
@@ -114,6 +119,7 @@ class _Layout:
         self.main = self.results.get(own[0].table) if own else None
         headings = {text for claim in claims for text in (claim.method, *claim.conditions.values())}
         headings |= {table.caption for table in self.results.values()}
+        self.paragraphs = [block for block in document.blocks if block.kind == "paragraph"]
         self.marks_random = any(re.search(REGIMES[RANDOM] + r".{0,30}split", x) for x in headings)
 
     def place(self, members: list[Candidate], by_regime: bool) -> list[Setting]:
@@ -131,7 +137,8 @@ class _Layout:
             scope = self._scope(each, members) if by_regime else setting.applies_to
             if each.inherited and not rivals:
                 scope = []
-            stands = not where or (not general and self._covers_main(where))
+            headed = each.passage and self._headed(each.passage.block)
+            stands = not where or (not general and not headed and self._covers_main(where))
             if stands:
                 settings.append(setting.model_copy(update={"applies_to": scope}))
             if where and (rivals or not stands):
@@ -174,6 +181,8 @@ class _Layout:
         beside = [each for each in rivals if each.setting.section == section]
         if tables := self._among_results(quote) or (beside and self._nearby(candidate, beside)):
             return tables
+        if tables := self._headed(passage.block):
+            return tables
         has_tables = any(lies_in(table.section, section) for table in self.results.values())
         if passage.role is Role.SIDE or candidate.aside:
             return [section or "the opening"]
@@ -184,6 +193,22 @@ class _Layout:
             return [figure[0]]
         overruled = any(each.passage and each.passage.role is Role.SETUP for each in rivals)
         return [section] if section and (has_tables or overruled) else []
+
+    def _headed(self, block: Block) -> list[str]:
+        """The tables of a paragraph's heading, if the section has such a heading for others too."""
+        own = self._captioned(block)
+        beside = (self._captioned(x) for x in self.paragraphs if own and x.section == block.section)
+        return own if any(other and set(other).isdisjoint(own) for other in beside) else []
+
+    def _captioned(self, block: Block) -> list[str]:
+        """The tables whose captions repeat a heading such as "Results under covariate shift"."""
+        heading = _RUN_IN.match(block.text)
+        topic = _FRAMING.sub("", heading[1]).casefold().split() if heading else []
+        return [
+            label
+            for label, table in self.results.items()
+            if len(topic) > 1 and " ".join(topic) in first_sentence(table.caption).casefold()
+        ]
 
     def _is_result(self, caption: Passage) -> bool:
         return bool(self._among_results(caption.place))

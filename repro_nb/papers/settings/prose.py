@@ -212,7 +212,7 @@ def _is_loose(scope: Scope, names: Names) -> bool:
     """Whether a scope is a turn of phrase, and no name, stage of training or kind of data."""
     text = ", ".join(scope)
     definite = re.search(r"baseline|data|graphs|train|tun|ablat|inference|[A-Z]", text)
-    return bool(scope) and not definite and not names.within(text)
+    return bool(scope) and not (definite or ASIDE in scope or names.within(text))
 
 
 def _covers_own(text: str, names: Names) -> bool:

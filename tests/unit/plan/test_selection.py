@@ -3,6 +3,8 @@
 import pytest
 
 import repro_nb
+from repro_nb.data.downloads import at_hand
+from repro_nb.store.folder import Folder
 
 
 def test_a_metric_is_not_given_to_one_of_several_tables_that_name_none(tmp_path):
@@ -26,3 +28,90 @@ def test_a_metric_is_found_in_the_plural_or_without_its_cutoff(tmp_path, printed
     )
     (result,) = repro_nb.load(paper, metric=wanted, data="none", dir=tmp_path / "run").results
     assert (result.metric, result.reported) == (taken, 0.25)
+
+
+def loaded(tmp_path, caption, table, text="", **wanted):
+    head, *rows = (f"| {row} |" for row in table.split(";"))
+    grid = "\n".join([head, "|---" * (head.count("|") - 1) + "|", *rows])
+    (paper := tmp_path / "paper.md").write_text(
+        f"# Otters\n\n## 3 Experiments\n\n{text}\n\nTable 1: {caption}\n\n{grid}\n"
+    )
+    study = repro_nb.load(paper, **{"data": "none", "dir": tmp_path / "run"} | wanted)
+    return Folder(tmp_path / "run").plan, study.results[0]
+
+
+ON_CORA = "Method | Cora; GCN | 81.5; Otter (ours) | 83.5"
+
+
+@pytest.mark.parametrize(
+    "metric", ["Test set accuracy", "Classification accuracies", "Mean test accuracy (%)"]
+)
+def test_a_metric_is_found_as_the_caption_prints_it(tmp_path, metric):
+    _, result = loaded(tmp_path, f"{metric}.", ON_CORA, metric=metric)
+    assert (result.metric, result.reported) == ("accuracy", 83.5)
+
+
+@pytest.mark.parametrize(
+    "metric", ["balanced accuracy", "top-5 accuracy", "accuracy (top-5)", "training accuracy"]
+)
+def test_another_kind_of_accuracy_is_not_taken_for_accuracy(tmp_path, metric):
+    with pytest.raises(repro_nb.ReproError, match="It has: accuracy"):
+        loaded(tmp_path, "Test accuracy.", ON_CORA, metric=metric)
+
+
+@pytest.mark.parametrize(
+    ("metric", "general"),
+    [("Test set accuracies", False), ("balanced accuracy", True), ("accuracy (top-5)", True)],
+)
+def test_a_claim_by_hand_has_its_template_only_for_the_same_metric(tmp_path, metric, general):
+    claim = {"method": "SGC", "dataset": "Cora", "metric": metric, "value": "80.0", "data": None}
+    plan, _ = loaded(tmp_path, "Accuracy.", ON_CORA, **claim)
+    assert plan.task.general is general
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [{"metric": "NDCG@20"}, {"metric": "NDCG", "where": {"cutoff": 20}}, {"metric": "NDCG"}],
+)
+def test_a_cutoff_from_the_set_up_belongs_to_the_metric(tmp_path, wanted):
+    table = "Method | NDCG | AUC; Otter (ours) | 0.25 | 0.75"
+    _, result = loaded(
+        tmp_path, "Results on Points.", table, "We score NDCG@K, with K = 20.", **wanted
+    )
+    assert (result.metric, result.reported) == ("NDCG@20", 0.25)
+
+
+def test_another_cutoff_than_the_papers_is_refused(tmp_path):
+    table, wanted = "Method | NDCG | AUC; Otter (ours) | 0.25 | 0.75", {"where": {"cutoff": 5}}
+    with pytest.raises(repro_nb.ReproError, match="It has: NDCG@20"):
+        loaded(tmp_path, "Results on Points.", table, "We score NDCG@20.", metric="NDCG", **wanted)
+
+
+def test_a_condition_without_a_name_is_found_by_its_value(tmp_path):
+    table = "Method | Accuracy; Otter (wide) | 71.5; Otter (deep) | 73.5"
+    _, result = loaded(tmp_path, "Results on Cora.", table, where={"shape": "deep"})
+    assert result.reported == 73.5
+
+
+def test_a_condition_is_found_in_a_caption_that_names_it_alone(tmp_path):
+    _, result = loaded(tmp_path, "Accuracy on top of Raft.", ON_CORA, where={"model": "Raft"})
+    assert result.reported == 83.5
+    with pytest.raises(repro_nb.ReproError, match="model=Raft"):
+        loaded(tmp_path, "Accuracy on top of Dam and Raft.", ON_CORA, where={"model": "Raft"})
+
+
+def test_damage_in_the_caption_stops_a_comparison_on_whole_data(tmp_path):
+    wanted = {"method": "GCN", "where": {"edges removed": "80%"}, "data": None}
+    plan, _ = loaded(tmp_path, "Accuracy with 80% of edges removed.", ON_CORA, **wanted)
+    assert plan.target.claim.conditions == {"edges_removed": "80%"}
+    assert any("80%" in each.model_dump_json() for each in plan.obstacles)
+
+
+@pytest.mark.parametrize(("damage", "general"), [("", False), (" with 80% of edges removed", True)])
+def test_given_files_are_known_as_the_graphs(tmp_path, corpus, damage, general):
+    data = corpus / "data" / "cora"
+    for _ in range(2):  # the same request opens the same folder
+        plan, _ = loaded(tmp_path, f"Accuracy{damage}.", ON_CORA, method="GCN", data=data)
+    assert plan.task.general is general
+    assert at_hand(plan.dataset.files)
+    assert any(each.startswith("The files are the graph's Cora") for each in plan.notes)

@@ -145,3 +145,39 @@ def test_a_caption_on_runs_leaves_nothing_open(planned):
 )
 def test_only_runs_and_typesetting_are_harmless(text, harmless):
     assert only_reports(text, ["NewNet"]) is harmless
+
+
+@pytest.mark.parametrize("other", ["MNIST", "Texas"])
+def test_a_subsection_on_other_data_gives_no_protocol(planned, other):
+    ours = "Cora, Citeseer and Actor" + " and Texas" * (other != "Texas")
+    appendix = (
+        f"\n\n## A Details\n\n### A.1 Webs\n\nDatasets. We take {ours}.\n\n"
+        f"### A.2 Ponds\n\nDataset. We take {other}.\n\nWe split the nodes into {SHARES}."
+    )
+    plans = planned("We train with Adam.", NODES + appendix)
+    assert [name for name, plan in plans.items() if plan.stated("split")] == ["Texas"] * (
+        other == "Texas"
+    )
+
+
+def test_a_paragraph_under_one_tables_heading_is_for_that_table(tmp_path):
+    table = "Table {}: Recall@20 under {} drift.\n\n| Method | {} |\n|---|---|\n| NewNet (ours) | 0.21 |\n\n"
+    (path := tmp_path / "paper.md").write_text(
+        "# NewNet\n\n## 4 Experiments\n\n"
+        + table.format(1, "seasonal", "Gowalla")
+        + table.format(2, "regional", "Yelp")
+        + "Results under Seasonal Drift. We split each user's interactions by timestamp into training and test sets.\n\n"
+        "Results under Regional Drift. The test users live elsewhere.\n"
+    )
+    assert [s.applies_to for s in repro_nb.read(path).settings if s.name == "split_order"] == [
+        ["Table 1"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("tasks", "is_open"), [("node and graph classification", False), ("node classification", True)]
+)
+def test_test_graphs_are_of_the_papers_other_task_if_it_has_one(planned, tasks, is_open):
+    sentence = "We train on some of the graphs and then evaluate on unseen test graphs."
+    plan = planned(f"We study {tasks}. {sentence}", NODES)["Cora"]
+    assert (sentence in [each.quote for each in plan.setup.open]) is is_open
