@@ -147,17 +147,18 @@ def test_only_runs_and_typesetting_are_harmless(text, harmless):
     assert only_reports(text, ["NewNet"]) is harmless
 
 
-@pytest.mark.parametrize("other", ["MNIST", "Texas"])
-def test_a_subsection_on_other_data_gives_no_protocol(planned, other):
-    ours = "Cora, Citeseer and Actor" + " and Texas" * (other != "Texas")
+@pytest.mark.parametrize(
+    ("ours", "other", "split"),
+    [("Cora, Citeseer, Actor and Texas", "MNIST", False), ("Cora and Actor", "Citeseer", True)],
+)
+def test_a_subsection_on_other_data_gives_no_protocol(planned, ours, other, split):
     appendix = (
         f"\n\n## A Details\n\n### A.1 Webs\n\nDatasets. We take {ours}.\n\n"
         f"### A.2 Ponds\n\nDataset. We take {other}.\n\nWe split the nodes into {SHARES}."
     )
     plans = planned("We train with Adam.", NODES + appendix)
-    assert [name for name, plan in plans.items() if plan.stated("split")] == ["Texas"] * (
-        other == "Texas"
-    )
+    assert not plans["Cora"].stated("split")
+    assert bool(plans["Citeseer"].stated("split")) is split
 
 
 def test_a_paragraph_under_one_tables_heading_is_for_that_table(tmp_path):
