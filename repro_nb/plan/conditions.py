@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from repro_nb.core.errors import ReproError
-from repro_nb.core.paper import Claim, Value
+from repro_nb.core.paper import Claim, Paper, Value
 from repro_nb.core.plan import Parameter
 from repro_nb.graph.names import split_label
 from repro_nb.graph.store import Row
+from repro_nb.papers.claims.lexicon import listed
 
 _OF_THE_SPLIT = ("label_rate", "supervision")
 """Conditions that are no parameter, but go into the choice of the split."""
@@ -43,6 +44,18 @@ def read_conditions(claim: Claim, needed: dict[str, Parameter], known: list[Row]
         except (KeyError, ReproError):
             conditions.unknown.append(text if key == "variant" else f"{key} {text}")
     return conditions
+
+
+def backbone_of(paper: Paper, claim: Claim) -> str:
+    """The model that the method is built on throughout its table, worded as an unknown condition.
+
+    Whoever writes the method writes that too. Cells on several models cannot share one unit.
+    """
+    model = claim.conditions.get("setting", "")
+    if not listed("methods", "names").covers(model):
+        return ""
+    cells = (c for c in paper.claims if (c.table, c.method) == (claim.table, claim.method))
+    return f"setting {model}" if all(c.conditions.get("setting") == model for c in cells) else ""
 
 
 def meaning_of(

@@ -15,7 +15,7 @@ from repro_nb.graph.names import plain
 from repro_nb.plan import baselines, pretrained, readers, settings, sizes
 from repro_nb.plan.aggregation import aggregate
 from repro_nb.plan.captions import caption_of
-from repro_nb.plan.conditions import read_conditions
+from repro_nb.plan.conditions import backbone_of, read_conditions
 from repro_nb.plan.course import from_one_source
 from repro_nb.plan.recovery import Recovering, default_of
 from repro_nb.plan.scope import Ranked
@@ -58,6 +58,9 @@ def make_plan(
         needed[readers.TASK] = readers.task_parameter(given[readers.TASK])
 
     conditions = read_conditions(claim, needed, catalogue.graph.select("qualifiers", task=task))
+    if not technique and (backbone := backbone_of(paper, claim)) in conditions.unknown:
+        conditions.unknown.remove(backbone)
+        said.notes.append(f"The claim holds for “{backbone}”. Approve only a model built on that.")
     doubts = caption_of(catalogue, paper, claim.table, task).read(claim, conditions)
     ranked = settings.for_claim(catalogue, paper, claim, subject, needed, said)
     variants = Variants(catalogue, paper, claim, subject, needed, said)

@@ -103,7 +103,7 @@ def _planned(
     known, lacking = None, ""
     if request.data is not None and search.files and not as_given:
         known = known_files.dataset_of(catalogue, claim, search.files)
-        lacking = known_files.beyond_its_templates(catalogue, claim, known) if known else ""
+        lacking = known_files.beyond_its_templates(catalogue, paper, claim, known) if known else ""
         if known and not lacking:
             known_files.adopt(catalogue, known, search.files)
             search.files = None

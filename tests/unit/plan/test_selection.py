@@ -3,7 +3,11 @@
 import pytest
 
 import repro_nb
+from repro_nb.core.paper import Claim
 from repro_nb.data.downloads import at_hand
+from repro_nb.graph.catalogue import Catalogue
+from repro_nb.graph.store import Graph
+from repro_nb.plan.planner import make_plan
 from repro_nb.store.folder import Folder
 
 
@@ -115,3 +119,16 @@ def test_given_files_are_known_as_the_graphs(tmp_path, corpus, damage, general):
     assert plan.task.general is general
     assert at_hand(plan.dataset.files)
     assert any(each.startswith("The files are the graph's Cora") for each in plan.notes)
+
+
+@pytest.mark.parametrize(("second", "stopped"), [("GIN", False), ("GAT", True)])
+def test_a_tables_one_backbone_is_left_to_whoever_writes_the_method(tmp_path, second, stopped):
+    (path := tmp_path / "paper.md").write_text("# Otters\n\n## 3 Experiments\n\nWe test.\n")
+    cell = {"method": "Otter", "metric": "accuracy", "value": 71.5, "table": "Table 1"}
+    claims = [
+        Claim(**cell, dataset="Cora", conditions={"setting": "GIN"}),
+        Claim(**cell, dataset="Citeseer", conditions={"setting": second}),
+    ]
+    paper = repro_nb.read(path).model_copy(update={"claims": claims})
+    plan = make_plan(Catalogue(Graph()), paper, claims[0])
+    assert any(each.kind == "condition" for each in plan.obstacles) is stopped
