@@ -26,13 +26,14 @@ def lab(
     yes: Answer = False,
     **options: Unpack[LoadOptions],
 ) -> "subprocess.Popen[bytes]":
-    """Start JupyterLab on a study's notebook, and return its process. `jupyter`: its options."""
+    """Start JupyterLab on a study's inspector, and return its process. `jupyter`: its options."""
     root, page = Path.cwd(), "/lab"
     if paper is not None:
         report = load(paper, progress=progress, yes=yes, **options)
-        notebook = Path(report.notebook).resolve()
-        if report.results and not notebook.with_name(INSPECTOR).exists():
-            write_atomically(notebook.with_name(INSPECTOR), _inspector())
+        notebook = Path(report.folder, INSPECTOR) if report.results else Path(report.notebook)
+        notebook = notebook.resolve()
+        if not notebook.exists():
+            write_atomically(notebook, _inspector())
         root = root if notebook.is_relative_to(root) else notebook.parent
         page += f"/tree/{quote(notebook.relative_to(root).as_posix())}"
     command = [sys.executable, "-P", "-m", "jupyterlab", f"--LabApp.default_url={page}", *jupyter]
@@ -40,6 +41,6 @@ def lab(
 
 
 def _inspector() -> str:
-    cell = new_code_cell("%load_ext repro_nb\n%repro inspect .")
+    cell = new_code_cell("# Shift+Enter shows the inspector.\n%load_ext repro_nb\n%repro inspect .")
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return str(nbformat.writes(new_notebook(cells=[cell], metadata={"kernelspec": kernel})))

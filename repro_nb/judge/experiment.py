@@ -210,9 +210,19 @@ class Experiment(State):
     @property
     def leader(self) -> "Experiment":
         """The authors' code stands in for ours, until someone begins to write that."""
+        return (self._is_unwritten and self.twin) or self
+
+    @property
+    def _is_unwritten(self) -> bool:
         written = any(each.patch.unit for each in self.folder.manifest.repairs)
-        untouched = self.is_open and not (self.folder.attempts or written)
-        return (untouched and self.twin) or self
+        return self.is_open and not (self.folder.attempts or written)
+
+    @property
+    def named_repository(self) -> str | None:
+        """The one that the user named, if the next run turns to it for want of our code."""
+        named = self.folder.manifest.checkouts
+        waits = named and self._is_unwritten and not (self.plan.official or self.plan.received)
+        return named[0].address if waits and not self.twin else None
 
     def _a_baseline_reproduces(self) -> bool:
         """Under this notebook's protocol, and on unedited data."""

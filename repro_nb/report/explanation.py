@@ -44,6 +44,11 @@ def _outcome(now: Experiment, result: Result) -> str:
     claim, folder = now.plan.target.claim, now.folder
     if now.plan.official and result.mean is None:
         return official.without_a_mean(now, result)
+    if now.named_repository:
+        return (
+            "We have no code of our own for this claim, so a run will use the authors' code in"
+            f" {now.named_repository}."
+        )
     if now.plan.dataset.missing:
         name = claim.dataset or "this table's dataset"
         lacking = f"We have neither the files of {name}, nor code that reads and scores them."
@@ -168,6 +173,11 @@ def _next_for_headline(now: Experiment) -> str:
         return step
     if now.plan.task.general and not claim.metric:
         return "The table names no metric. Load the paper again with `--metric NAME`."
+    if now.named_repository:
+        return (
+            "`repro run` on this folder takes the authors' code to a verdict. It needs a sandbox,"
+            " or `--kernel local`."
+        )
     if now.plan.dataset.missing and (found := now.plan.dataset.found) and found.sources:
         return (
             f"Fetch {found.name}: `repro load FOLDER` with the network on, and --yes if it is over"

@@ -1,6 +1,9 @@
 """Showing a reproduction's report in its live notebook."""
 
+import os
 import re
+from pathlib import Path
+from urllib.parse import quote
 
 from nbformat import NotebookNode
 
@@ -16,7 +19,7 @@ from repro_nb.notebook.live import LiveNotebook
 from repro_nb.notebook.table import Table
 from repro_nb.report import authorship
 from repro_nb.report.overview import report
-from repro_nb.store.folder import Folder
+from repro_nb.store.folder import EXPERIMENTS, NOTEBOOK, Folder
 
 _PLOT = "THE PLOT"
 """The line of the summary in whose place it stands."""
@@ -41,9 +44,12 @@ def publish(folder: Folder) -> Report:
         executed = folder.executed(attempt)
         show_outputs(notebook, _without_an_older_claim(executed, notebook))
     facts = {"report": current, "plan": folder.plan, "paper": folder.manifest.paper}
-    apart = len(others) - len(sharing)
+    leading = Path(os.path.relpath(current.notebook, folder.path))
+    elsewhere = "" if leading == Path(NOTEBOOK) else quote(leading.as_posix())
+    apart = len(others) - len(sharing) - leading.is_relative_to(EXPERIMENTS)
     texts = {
-        name: text.render(name, **facts, plot=_PLOT, apart=apart) for name in report_cells.UNDER
+        name: text.render(name, **facts, plot=_PLOT, apart=apart, elsewhere=elsewhere)
+        for name in report_cells.UNDER
     }
     protocols = [text.escape(each.summary) for each in folder.manifest.calibrations.values()]
     requirements = {r for each in sharing for r in each.plan.requirements}

@@ -8,7 +8,7 @@ from repro_nb.judge import faithfulness, results
 from repro_nb.judge.experiment import Experiment
 from repro_nb.notebook import patching
 from repro_nb.report import authorship, explanation, official, recheck
-from repro_nb.store.folder import NOTEBOOK, Folder
+from repro_nb.store.folder import Folder
 
 
 def report(folder: Folder, others: list[Folder] | None = None) -> Report:
@@ -26,7 +26,7 @@ def report(folder: Folder, others: list[Folder] | None = None) -> Report:
     bundle, explained = recheck.recheck(now), explanation.explain(now, cells[0])
     return Report(
         folder=str(folder.path),
-        notebook=str(folder.study.path / NOTEBOOK),
+        notebook=str(now.folder.notebook_path),
         title=manifest.paper.title or "Untitled paper",
         arxiv_id=manifest.paper.arxiv_id,
         origin=manifest.paper.origin,

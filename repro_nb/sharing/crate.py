@@ -90,7 +90,7 @@ def _describe(snapshot: Snapshot, files: dict[str, bytes]) -> str:
             "datePublished": date,
             "license": "None is stated. Ask the sender.",
             "schemaVersion": str(archive.FORMAT_VERSION),
-            "mainEntity": _link(NOTEBOOK),
+            "mainEntity": _link(quote(report.notebook)),
             "citation": _link(article),
             "mentions": [_link(each["@id"]) for each in runs] + [_link("#data"), _link("#tool")],
             "hasPart": [_link(quote(name)) for name in files],

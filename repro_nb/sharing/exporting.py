@@ -36,9 +36,10 @@ def export(folder: Folder, out: Path) -> Exported:
     cleaner = Cleaner(folder.path, folder.manifest.paper)
     shared = snapshot.take(folder, cleaner)
     notebook = standalone.standalone(shared)
-    html = page.page(shared, notebook)
+    leading = notebook if shared.leader is shared else standalone.standalone(shared.leader)
+    html = page.page(shared, notebook, leading)
     contents = crate.bundle(shared, notebook, html, _graph(folder, cleaner))
-    alone = standalone.named(notebook, paths[0].name)
+    alone = standalone.named(leading, paths[0].name)
     alone.metadata[STAMP] = _stamp(alone)
     texts = [each.encode(errors="replace") for each in (nbformat.writes(alone) + "\n", html)]
     for path, content in zip(paths, [*texts, archive.zipped(contents)], strict=True):
@@ -63,7 +64,11 @@ def _graph(folder: Folder, cleaner: Cleaner) -> str:
 
 
 def _notes(taken: snapshot.Snapshot, cleaner: Cleaner) -> list[str]:
-    notes = standalone.notices(taken)
+    notes, shown = standalone.all_notices(taken), taken.leader.shown
+    if taken.leader is not taken and any(
+        each.attempts for each in taken.baselines.values() if each is not taken.leader
+    ):
+        notes.append("The notebook is the headline's. The bundle has the other experiments too.")
     if cleaner.found_key:
         notes.append("Something like a key was taken out. The folder itself still holds it.")
     if not cleaner.knows_the_text and taken.manifest.paper.claims:
@@ -73,7 +78,7 @@ def _notes(taken: snapshot.Snapshot, cleaner: Cleaner) -> list[str]:
         )
     if not any(each.mean is not None for each in taken.report.results):
         notes.append("There is no result to check yet. `repro run` on the folder makes one.")
-    if taken.shown and not taken.shown.execution.packages:
+    if shown and not shown.execution.packages:
         notes.append("The run did not record all its packages, so the bundle lists only some.")
     return notes
 

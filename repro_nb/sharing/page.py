@@ -24,9 +24,13 @@ _PAGES = environment(
 )
 
 
-def page(snapshot: Snapshot, notebook: NotebookNode) -> str:
-    """`notebook` is the standalone one, whose figures are images."""
-    report = snapshot.report
+def page(snapshot: Snapshot, notebook: NotebookNode, leading: NotebookNode) -> str:
+    """The standalone notebooks, whose figures are images: the study's, and its leader's."""
+    report, leader = snapshot.report, snapshot.leader
+    listed = [("", leading, leader.plan)]
+    others = snapshot.baselines.values()
+    if leader is not snapshot and any(e.manifest.in_study and e.attempts for e in others):
+        listed.append(("Other experiments: ", notebook, snapshot.plan))
     drawn = {
         "seeds": charts.seeds(report.results[0]),
         "conclusions": charts.conclusions(report),
@@ -40,14 +44,18 @@ def page(snapshot: Snapshot, notebook: NotebookNode) -> str:
         tables=tables,
         plan=snapshot.plan,
         paper=snapshot.manifest.paper,
-        date=snapshot.shown.started[:10] if snapshot.shown else "",
-        python=snapshot.python,
-        needed=standalone.needed(snapshot),
-        packages=snapshot.packages,
-        notices=standalone.notices(snapshot),
-        labels=authorship.labels(notebook, snapshot.plan),
+        date=leader.shown.started[:10] if leader.shown else "",
+        python=leader.python,
+        needed=standalone.needed(leader),
+        packages=leader.packages,
+        notices=standalone.all_notices(snapshot),
         charts={name: Markup(svg) for name, svg in drawn.items()},
-        chapters=_chapters(notebook),
+        chapters=[
+            (prefix + heading, cells, labels)
+            for prefix, each, plan in listed
+            for labels in [authorship.labels(each, plan)]
+            for heading, cells in _chapters(each)
+        ],
     )
 
 

@@ -1,6 +1,7 @@
 """A reproduction as it may be shared: read once, brought up to date, and cleaned."""
 
 from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 from nbformat import NotebookNode
 
@@ -16,7 +17,7 @@ from repro_nb.notebook.live import LiveNotebook
 from repro_nb.report import in_notebook
 from repro_nb.sharing.cleaning import Cleaner
 from repro_nb.sharing.quotes import facts_of, without_quotes
-from repro_nb.store.folder import NOTEBOOK, Folder, Manifest
+from repro_nb.store.folder import Folder, Manifest
 
 
 @dataclass
@@ -30,6 +31,11 @@ class Snapshot:
     baselines: dict[str, "Snapshot"]
     altered: list[str]
     """The code cells that held something which may not go out."""
+
+    @property
+    def leader(self) -> "Snapshot":
+        """The one whose notebook gave the headline's result."""
+        return self.baselines.get(PurePosixPath(self.report.notebook).parent.name, self)
 
     @property
     def plan(self) -> Plan:
@@ -97,7 +103,8 @@ def take(folder: Folder, cleaner: Cleaner) -> Snapshot:
     facts = {"paper": Paper(title="", origin="") if folder.manifest.in_study else facts_of(paper)}
     results = [each.model_copy(update={"folder": None}) for each in report.results]
     official = report.official and report.official.model_copy(update={"folder": None})
-    public = {"folder": ".", "notebook": NOTEBOOK, "results": results, "official": official}
+    place = Path(report.notebook).relative_to(folder.notebook_path.parent).as_posix()
+    public = {"folder": ".", "notebook": place, "results": results, "official": official}
     return Snapshot(
         manifest=cleaner.record(folder.manifest.model_copy(update=facts)),
         notebook=notebook,

@@ -63,6 +63,11 @@ def notices(snapshot: Snapshot) -> list[str]:
     return found
 
 
+def all_notices(snapshot: Snapshot) -> list[str]:
+    """On the notebook of the headline's result, and on the study's."""
+    return list(dict.fromkeys([*notices(snapshot.leader), *notices(snapshot)]))
+
+
 def needed(snapshot: Snapshot) -> dict[str, str]:
     """The packages that the notebook asks for or imports, with their versions where known."""
     parts = [snapshot, *(each for each in snapshot.baselines.values() if each.manifest.in_study)]

@@ -203,6 +203,11 @@ class Folder:
         notebook.changed_files = opened.changed(self.path)
         return notebook
 
+    @property
+    def notebook_path(self) -> Path:
+        """The file that has this experiment's cells."""
+        return (self.study if self.manifest.in_study else self).path / NOTEBOOK
+
     def table(self) -> Table:
         """The notebook as its experiments read it, once for as long as the file stays the same."""
         with suppress(OSError):

@@ -66,11 +66,14 @@ class ClaimsTab:
         count = f"{len(found)} claim{'s' * (len(found) != 1)}, page {self._page + 1} of {pages}"
         self._count.value = render("muted", "Reading…" if self._all is None else count)
         self._back.disabled, self._on.disabled = self._page == 0, self._page == pages - 1
+        results = self._session.study.inspection.report.results
+        theirs = {(each.table, each.label) for each in results if each.code == "authors"}
         for index, line in enumerate(self.rows):
             if index < len(shown):
                 current = shown[index].claim.is_same_cell(self._claim)
                 about, pick = line.children
-                about.value = render("claim", shown[index])
+                is_theirs = (shown[index].claim.table, shown[index].label) in theirs
+                about.value = render("claim", shown[index], is_theirs)
                 pick.description = "Shown" if current else "Reproduce"
                 pick.disabled = current or not self._enabled
             show(line, index < len(shown))

@@ -14,6 +14,9 @@ from repro_nb.ui.inspector.controls import styled
 from repro_nb.ui.inspector.markup import render
 from repro_nb.ui.inspector.session import Session
 
+NARROW = 12
+"""Characters that fit in the column of values. A longer value gets a line of its own."""
+
 
 def _choices(parameter: Parameter) -> list[str]:
     if isinstance(parameter.default, bool):
@@ -38,7 +41,9 @@ class _Row:
         self._evidence.value = render("decision_evidence", decision)
         if self._shown != str(decision.value):  # or it would wipe what the user is typing
             self._shown = str(decision.value)
-            self.field.value = self._shown
+            self.field.value = self.field.tooltip = self._shown
+            is_long = isinstance(self.field, widgets.Text) and len(self._shown) > NARROW
+            (self.field.add_class if is_long else self.field.remove_class)("rn-long")
 
     def _changed(self, change: Any) -> None:
         name, value = self.parameter.name, change.new

@@ -118,7 +118,17 @@ def test_their_code_answers_where_ours_is_open(tmp_path):
     assert report.open_units == ["data", "evaluation", "model"]
     cells = {each.id: each for each in nbformat.read(report.notebook, 4).cells}
     assert "python train.py" in cells["evidence"].outputs[0].data["text/markdown"]
-    assert "python train.py" in Path(repro_nb.export(report.folder, tmp_path).report).read_text()
+    assert "python train.py" in cells["parameters"].source
+    exported = repro_nb.export(report.folder, tmp_path)
+    for path in (report.notebook, exported.notebook, exported.report):
+        text = Path(path).read_text("utf-8")
+        assert "python train.py" in text and "Write the data unit here" not in text
+    place = Path(report.notebook).relative_to(report.folder).as_posix()
+    assert f"]({place})" in Path(report.folder, "notebook.ipynb").read_text("utf-8")
+    with zipfile.ZipFile(exported.bundle) as archive:
+        assert json.loads(archive.read("report.json"))["notebook"] == place
+        assert place in archive.namelist()
+    assert repro_nb.load(exported.bundle, dir=tmp_path / "got").notebook.endswith(place)
     assert len(steering.inspection(report.folder).attempts) == report.attempts == 2
 
     validation = tiny.again(report, set={"read_accuracy": "epoch 0 val acc: {}"})

@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import support_official as tiny
 from bs4 import BeautifulSoup
 from support_authors import DATA, study
 from support_browser import until
@@ -292,6 +293,39 @@ def test_a_cell_without_code_says_so_and_its_claim_is_loaded(tmp_path, monkeypat
     loaded = repro_nb.status(inspector.session.subject.path)
     assert (loaded.results[0].label, loaded.open_units) == (old.label, ["model"])
     assert in_table(inspector, old) == ["20.0", "", "no code"]
+
+
+def test_a_named_repository_is_said_to_be_run_next(tmp_path):
+    given = {"method": "Midpoint", "dataset": "Blobs", "dir": tmp_path / "run"}
+    without = repro_nb.load(tiny.paper(tmp_path), **given)
+    assert "authors' code" not in without.explanation + without.next_step
+    report = repro_nb.load(without.folder, repo=tiny.repository(tmp_path))
+    assert "will use the authors' code in midpoint" in report.explanation
+    assert report.next_step.startswith("`repro run` on this folder takes the authors' code")
+
+
+def test_their_code_is_shown_where_it_replaces_ours(tmp_path, inspect):
+    given = {"method": "Midpoint", "dataset": "Blobs", "dir": tmp_path / "run"}
+    repro_nb.load(tiny.paper(tmp_path), **given)
+    report = repro_nb.load(tmp_path / "run", repo=tiny.repository(tmp_path), code="both")
+    inspector = inspect(tmp_path / "run")
+    link = page(inspector.widget).find("a", string="Open the notebook")["href"]
+    assert Path(link).resolve() == Path(report.results[0].folder, "notebook.ipynb").resolve()
+    open_tab(inspector, "Decisions")
+    rows = inspector.experiment.decisions.rows
+    unstated = rows.keys() - inspector.session.study.inspection.stated
+    assert inspector.experiment.tabs.get_title(1) == f"Decisions ({len(unstated)} not stated)"
+    assert "rn-long" in rows["command"].field._dom_classes
+    claims = open_tab(inspector, "Claims").select(".rn-claim")
+    (theirs,) = (each.text for each in claims if "their code" in each.text)
+    assert report.results[0].label in theirs
+
+
+def test_jupyterlab_opens_on_the_inspector(folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    with repro_nb.lab(folder, jupyter=["--version"]) as server:
+        assert "--LabApp.default_url=/lab/tree/run/inspector.ipynb" in server.args
+    assert "%repro inspect ." in (folder / "inspector.ipynb").read_text("utf-8")
 
 
 def test_a_lead_is_drawn_as_a_share_of_the_leaders_number(tmp_path):
