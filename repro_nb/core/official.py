@@ -99,6 +99,8 @@ class Seen(BaseModel):
     at: str = ""
     uses: list[str] | None = None
     """Where an option was read, if that is known."""
+    is_argument: bool = False
+    """The parsed arguments held it, whether or not the parser declares it."""
 
 
 class Overlap(BaseModel):

@@ -53,6 +53,7 @@ class Lexicon(BaseModel):
     incidental: str
     elsewhere: str
     other_sections: str
+    common_sections: str
     datasets: dict[str, str]
     parameters: dict[str, Term]
     calls: dict[str, Calls]

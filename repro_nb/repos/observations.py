@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from repro_nb.core.official import Probe, Seen, Tacit
 from repro_nb.core.paper import Value
+from repro_nb.repos.commands.in_force import is_aside
 from repro_nb.repos.lexicon import lexicon, matches
 from repro_nb.repos.sources import Sources, dotted
 
@@ -15,7 +16,7 @@ _SHOWS = r"(.*_)?(print|format|info|debug|write|dump|dumps|str|join)"
 def settings(probe: Probe, sources: Sources) -> list[Tacit]:
     """What a library was given outranks the option of the same meaning."""
     names = [each.name for each in probe.options]
-    used = (each for each in probe.options if _is_used(each, sources))
+    used = (each for each in probe.options if _is_used(each, sources) and not is_aside(each))
     found = {each.name: each for each in filter(None, (_of_option(e, names) for e in used))}
     for name, value, at in _of_libraries(probe):
         option = found.get(name)

@@ -195,7 +195,7 @@ def seed_jax(module):
 
 
 # Options.
-PARSED, DECLARED, USES = [], {}, {}
+PARSED, ARGUMENTS, DECLARED, USES = [], [], {}, {}
 
 
 class Namespace(argparse.Namespace):
@@ -211,9 +211,11 @@ class Namespace(argparse.Namespace):
 
 
 def uses_of(name):
-    if name not in DECLARED or not USES:
-        return None
-    found = set().union(*(USES.get(each, ()) for each in (name, "__dict__")))
+    return read_at(name, "__dict__") if name in DECLARED and USES else None
+
+
+def read_at(*names):
+    found = set().union(*(USES.get(each, ()) for each in names))
     paths = ((inside(os.path.join(STARTED_IN, path)), line) for path, line in sorted(found))
     return ["%s:%d" % each for each in paths if each[0] and each[0].endswith(".py")][:20]
 
@@ -230,6 +232,7 @@ def parsed(original, *arguments, **keywords):
     namespace, rest = original(*arguments, **keywords)
     if place():
         PARSED.append(vars(namespace))
+        ARGUMENTS.append(PARSED[-1])
         PARSED[-1].update({n: v for n, v in JOB["options"].items() if n in PARSED[-1]})
         if type(namespace) is argparse.Namespace:
             namespace.__class__ = Namespace
@@ -264,8 +267,8 @@ def leaves(tree, above=""):
 
 
 def options():
-    """From the command line, or else the plain values at the top of the program."""
-    found = {}
+    """From the command line, or else the top of the program, and then its configurations."""
+    found, loaded, arguments = {}, [], set().union(*ARGUMENTS)
     for namespace in PARSED:
         found.update(leaves(namespace))
     if "absl.flags" in sys.modules:
@@ -276,7 +279,12 @@ def options():
                 DECLARED[flag.name] = {"default": plain(flag.default), "at": path}
     for name, value in list(vars(sys.modules["__main__"]).items()):
         if re.match("(?i)(config|cfg|(h|hyper_?)?params)$", name) and isinstance(value, dict):
-            found.update(leaves(value))
+            is_made_of_them = arguments.issubset(value)
+            for key, leaf in leaves(value):
+                if is_made_of_them and key in arguments and not read_at(key):
+                    found[key] = leaf
+                else:
+                    loaded.append({"name": key, "value": plain(leaf)})
         elif not PARSED and name[0] != "_" and name not in found and plain(value) is not None:
             assigned = r"(?m)^%s\s*=\s*[-\d\"'\[TF]" % re.escape(name)
             text = "".join(linecache.getlines(os.path.join(STARTED_IN, sys.argv[0])))
@@ -285,8 +293,13 @@ def options():
                 found[name] = value
                 path = inside(os.path.join(STARTED_IN, sys.argv[0]))
                 DECLARED[name] = {"at": "%s:%d" % (path, places[0])}
-    listed = list(found.items())[:MOST]
-    return [dict(DECLARED.get(n, {}), name=n, value=plain(v), uses=uses_of(n)) for n, v in listed]
+    listed = [
+        dict(
+            DECLARED.get(n, {}), name=n, value=plain(v), uses=uses_of(n), is_argument=n in arguments
+        )
+        for n, v in list(found.items())[:MOST]
+    ]
+    return listed + loaded * (len(loaded) <= MOST)  # a part may lack the section that was used
 
 
 # Training.

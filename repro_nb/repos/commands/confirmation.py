@@ -54,9 +54,9 @@ def _dataset(claim: Claim, subject: Subject, probe: Probe, rival: Finding | None
     paths = [p for p in (*probe.given, *probe.read) if not p.endswith((*SETTINGS, *WEIGHTS))]
     files = {said.fit: path for path in reversed(paths) if (said := dataset.in_path(path))}
     if files and min(files) <= Fit.ALIKE:
-        return "agrees", f"It read {files[min(files)]}, of {claim.dataset}."
+        return "agrees", _read(files[min(files)], f"of {claim.dataset}")
     if files and min(files) == Fit.OTHER:
-        return "contradicts", f"It read {files[Fit.OTHER]}, and nothing of {claim.dataset}."
+        return "contradicts", _read(files[Fit.OTHER], f"and nothing of {claim.dataset}")
     values = {each.name: Given(each.value, each.at) for each in probe.options}
     changed = {each.name: values[each.name] for each in probe.options if each.value != each.default}
     said = dataset.in_options(changed) or dataset.in_options(values)
@@ -64,7 +64,7 @@ def _dataset(claim: Claim, subject: Subject, probe: Probe, rival: Finding | None
         return rival
     if said is None:
         if probe.given:
-            return "agrees", f"It read our copy of {claim.dataset}, as {probe.given[0]}."
+            return "agrees", _read_ours(claim.dataset, probe.given[0])
         if len(subject.datasets) == 1 and subject.paper.claims:
             return "agrees", f"It names no dataset, and the paper has only {claim.dataset}."
         return "unconfirmed", f"No option or file of the run names {claim.dataset}."
@@ -76,6 +76,19 @@ def _dataset(claim: Claim, subject: Subject, probe: Probe, rival: Finding | None
     return "unconfirmed", f"{option}, which may be the code's name for {claim.dataset}."
 
 
+def _read(path: str, remark: str) -> str:
+    """A run has no network: an address is answered from this machine's files."""
+    if "://" in path:
+        return f"It asked for {path}, {remark}. It got the local copy, and downloaded nothing."
+    return f"It read {path}, {remark}."
+
+
+def _read_ours(dataset: str, path: str) -> str:
+    if "://" in path:
+        return f"It asked for {path}. It got the local copy of {dataset}, and downloaded nothing."
+    return f"It read our copy of {dataset}, as {path}."
+
+
 def _of_a_rival(dataset: Dataset, probe: Probe) -> Finding | None:
     """Our files, read in another dataset's place, get that one's settings."""
     paths = [p for p in probe.given or probe.read if not p.endswith((*SETTINGS, *WEIGHTS))]
@@ -83,7 +96,7 @@ def _of_a_rival(dataset: Dataset, probe: Probe) -> Finding | None:
     if set(files) != {Fit.OTHER}:
         return None
     if probe.given:
-        return "contradicts", f"It read our {dataset.label} as {files[Fit.OTHER]}, another dataset."
+        return "contradicts", _read_ours(dataset.label, f"{files[Fit.OTHER]}, another dataset")
     return "contradicts", f"It read {files[Fit.OTHER]}, and nothing of {dataset.label}."
 
 

@@ -23,6 +23,7 @@ from repro_nb.repos.commands.confirmation import confirm
 from repro_nb.repos.commands.datasets import Dataset, Fit
 from repro_nb.repos.commands.for_dataset import ForDataset
 from repro_nb.repos.commands.gathering import follow, gather, start_of
+from repro_nb.repos.commands.in_force import in_force
 from repro_nb.repos.commands.methods import OPENING, Method, Naming
 from repro_nb.repos.commands.needs import needs_of
 from repro_nb.repos.commands.starts import REPLACED, Start
@@ -84,6 +85,12 @@ class Commands:
             return [command.model_copy(update={"doubts": doubts, "is_guess": True})]
         passed = [each for each in fitting if each.identity != best[0].identity]
         return [self._command(c, passed * (len(best) == 1), claim) for c in best[:MOST_OFFERED]]
+
+    def applying(self, claim: Claim, probe: Probe, command: Command) -> Probe:
+        """Without the values that the run loaded and did not use."""
+        dataset = Dataset(claim.dataset, self._subject, self.other_datasets(claim, command))
+        options = in_force(probe.options, dataset, Method(claim, self._subject, self._opening))
+        return probe.model_copy(update={"options": options})
 
     def confirm(self, claim: Claim, probe: Probe, command: Command) -> Confirmation:
         program = self._code.programs.at(command.program)

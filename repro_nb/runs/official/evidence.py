@@ -93,9 +93,13 @@ class Examiner:
     def _observed(
         self, now: State, found: list[Record], sources: Sources
     ) -> tuple[Observed, dict[str, Finding]]:
-        first, paper, lacking = found[0], self.folder.manifest.paper, {}
         claim = now.plan.target.claim
         command = self.commands.given(str(now.values["command"]))
+        found = [
+            each.model_copy(update={"probe": self.commands.applying(claim, each.probe, command)})
+            for each in found
+        ]
+        first, paper, lacking = found[0], self.folder.manifest.paper, {}
         observed = Observed(
             settings=observations.settings(first.probe, sources),
             confirmation=self.commands.confirm(claim, first.probe, command),
