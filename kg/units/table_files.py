@@ -258,9 +258,12 @@ def refuse(wrong, cells, problem):
     if wrong.any():
         at = int(np.argmax(wrong))
         (name, row), cell = cells.index[at], tidy(cells.iloc[[at]]).iloc[0][:40]
-        raise ValueError(
-            f"In row {row} of {name}, {cells.name} is {repr(cell) if cell else 'empty'}. {problem}"
-        )
+        found = f"In row {row} of {name}, {cells.name} is {repr(cell) if cell else 'empty'}."
+        places = cells.index[np.asarray(wrong, bool)]
+        rows = [f"{n}" if file == name else f"{n} of {file}" for file, n in places[:10]]
+        rows += ["…"] * (len(places) > len(rows))
+        others = f" {len(places)} rows have this fault: {', '.join(rows)}." * (len(places) > 1)
+        raise ValueError(f"{found} {problem}{others}")
 
 
 def columns_named(table, decision):

@@ -54,6 +54,10 @@ class Result(BaseModel):
     half_width: float | None = None
     seeds: int = 0
     values: list[float] = []
+    folds: int = 1
+    """Above 1 it is cross-validation, where a seed is one fold."""
+    rounds: list[float] = []
+    """The mean of each whole round of cross-validation."""
     reported_within_runs: bool | None = None
     gap_percent: float | None = None
     verdict: Verdict | None = None
@@ -65,6 +69,19 @@ class Result(BaseModel):
     flaws: list[Flaw] = []
     folder: str | None = None
     """Of the experiment that answers it."""
+
+    @property
+    def single_runs(self) -> list[float]:
+        """What a paper could report of one run. One fold is only a part of it."""
+        return self.rounds if self.folds > 1 else self.values
+
+    @property
+    def averaged_over(self) -> str:
+        if self.folds == 1:
+            return f"{self.seeds} seeds"
+        count = len(self.rounds)
+        whole = f"{count} round{'s' * (count > 1)} of " * (count * self.folds == self.seeds)
+        return f"{self.seeds} folds ({whole}{self.folds}-fold cross-validation)"
 
 
 class DecisionRow(BaseModel):

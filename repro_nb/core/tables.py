@@ -93,6 +93,12 @@ def tally(conclusions: Sequence[Conclusion]) -> str:
     return f"The orderings that the paper prints: {listed}."
 
 
+def untested(conclusions: Sequence[Conclusion]) -> str:
+    names = [wording(each) for each in conclusions if each.outcome == "untested"]
+    more = f"; and {len(names) - MOST_CONCLUSIONS} more" * (len(names) > MOST_CONCLUSIONS)
+    return f"Untested: {'; '.join(names[:MOST_CONCLUSIONS])}{more}." * bool(names)
+
+
 def foremost(conclusions: Sequence[Conclusion]) -> list[Conclusion]:
     """The tested ones, those that speak against the paper first."""
     tested = [each for each in conclusions if each.interval]

@@ -16,7 +16,7 @@ OURS_DIFFERS = Point(
 )
 
 
-def points(plan: Plan, decisions: dict[str, Decision]) -> list[Point]:
+def points(plan: Plan, decisions: dict[str, Decision], folds: int = 1) -> list[Point]:
     """All that a review can settle, whether it has or not. The gravest come first."""
     found = [
         Point(
@@ -47,7 +47,10 @@ def points(plan: Plan, decisions: dict[str, Decision]) -> list[Point]:
             problem = f"The run departs from the paper: {name} is {each.value}, not {stated.value}."
             found.append(Point(id=key(problem), problem=problem, decision=name))
         elif _is_assumed(plan, each):
-            problem = f"The protocol is assumed: {name} = {each.value} ({_why(each)})."
+            assumed = f"{name} = {each.value}"
+            if (name, each.value) == ("split", "public") and folds > 1:
+                assumed = f"{folds}-fold cross-validation, as the data have no test set"
+            problem = f"The protocol is assumed: {assumed} ({_why(each)})."
             found.append(Point(id=key(f"{name} {each.value}"), problem=problem, decision=name))
     return sorted(found, key=lambda p: ("comparison", "verdict", "blame").index(p.withholds))
 

@@ -88,7 +88,8 @@ class Experiment(State):
     def points(self) -> list[Point]:
         """All that a review can settle, whether it has or not."""
         if not self.plan.official:
-            found = doubts.points(self.plan, self.decisions) + self._name_alone()
+            folds = self.calibration.folds if self.calibration else 1
+            found = doubts.points(self.plan, self.decisions, folds) + self._name_alone()
             return doubts.miscounts(self) + found + self._of_written_code
         return official.points(self, self._observed, self.look)
 

@@ -86,8 +86,19 @@ def _result(target: Target, now: Experiment | None) -> Result:
         result.mean, result.std = statistics.fmean(values), statistics.stdev(values)
         result.seeds, result.half_width = len(values), verdict.half_width(result.std, len(values))
         result.gap_percent = verdict.gap_percent(claim.value, result.mean)
-        result.reported_within_runs = min(values) <= claim.value <= max(values)
+        if now.calibration and now.calibration.folds > 1:
+            result.folds = now.calibration.folds
+            result.rounds = _whole_rounds(now.look.seeds, values, result.folds)
+        if runs := result.single_runs:
+            result.reported_within_runs = min(runs) <= claim.value <= max(runs)
     return result
+
+
+def _whole_rounds(seeds: Sequence[int], values: Sequence[float], folds: int) -> list[float]:
+    rounds: dict[int, list[float]] = {}
+    for seed, value in zip(seeds, values, strict=True):
+        rounds.setdefault(seed // folds, []).append(value)
+    return [statistics.fmean(each) for each in rounds.values() if len(each) == folds]
 
 
 def _row(target: Target, now: Experiment | None) -> conclusions.Row:

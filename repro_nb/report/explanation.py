@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 
 from repro_nb.core.history import Attempt
-from repro_nb.core.plan import GIVEN_SPREAD, SET_BY_USER, Plan
+from repro_nb.core.plan import GIVEN_SPREAD, SET_BY_USER, Decision, Plan
 from repro_nb.core.report import Result
 from repro_nb.judge import verdict
 from repro_nb.judge.experiment import Experiment
@@ -19,7 +19,7 @@ QUOTED = 2
 _JUDGEMENTS = {
     "reproduced": "That is within the tolerance of {tolerance}.",
     "inconclusive": "Our 95% interval (± {width}) leaves it open whether that is within the"
-    " tolerance of {tolerance}. This is no success.",
+    " tolerance of {tolerance}.",
     "better_than_paper": "That is better, by more than the tolerance of {tolerance}.",
     "not_reproduced": "That is worse, by more than the tolerance of {tolerance}.",
 }
@@ -85,18 +85,15 @@ def _outcome(now: Experiment, result: Result) -> str:
     if target.as_read is not None:
         theirs, whose = f"the claim is {number} ({target.source})", "That value"
     who = "Their code gives" if now.plan.official else "We get"
-    ours = f"{who} {result.mean:.4g} ± {result.std:.2g} (s.d.) over {result.seeds} seeds; {theirs}."
+    mean = f"{result.mean:.4g} ± {result.std:.2g} (s.d.)"
+    ours = f"{who} {mean} over {result.averaged_over}; {theirs}."
     if now.measured not in _JUDGEMENTS:
         return f"{ours} The two cannot be compared. {' '.join(now.obstacles)}".strip()
     by_hand = " (set by hand)" * (target.tolerance_basis in (SET_BY_USER, GIVEN_SPREAD))
     judgement = _JUDGEMENTS[now.measured].format(
         tolerance=f"{result.tolerance:.3g}{by_hand}", width=f"{result.half_width:.2g}"
     )
-    inside = "inside" if result.reported_within_runs else "outside"
-    low, high = min(result.values), max(result.values)
-    single = f"{whose} is {inside} the range of our single runs, {low:.4g} to {high:.4g}."
-    if f"{low:.4g}" == f"{high:.4g}":
-        single = "Every seed gives that number."
+    single = _range_of_runs(result, whose)
     if now.measured == "better_than_paper":
         failed = [check.name for check in now.checks if not check.passed]
         outcome = f"failed: {', '.join(failed)}" if failed else "passed"
@@ -108,7 +105,18 @@ def _outcome(now: Experiment, result: Result) -> str:
     ]
     departure = f" The run departs from the paper: {'; '.join(changed)}." if changed else ""
     theirs = f" {official.beside_a_mean(now, result)}".rstrip() if now.plan.official else ""
-    return f"{ours} {judgement} {single}{departure}{theirs}{_withheld(now)}"
+    return f"{ours} {judgement}{single}{departure}{theirs}{_withheld(now)}"
+
+
+def _range_of_runs(result: Result, whose: str) -> str:
+    if len(runs := result.single_runs) < 2:
+        return ""
+    one, many = ("round", "whole rounds") if result.folds > 1 else ("seed", "single runs")
+    low, high = f"{min(runs):.4g}", f"{max(runs):.4g}"
+    if low == high:
+        return f" Every {one} gives that number."
+    inside = "inside" if result.reported_within_runs else "outside"
+    return f" {whose} is {inside} the range of our {many}, {low} to {high}."
 
 
 def _withheld(now: Experiment) -> str:
@@ -287,6 +295,14 @@ def _attempt(now: Experiment, attempt: Attempt) -> str:
     return f"validation {metric} {mean:.4g} over {len(attempt.seeds)} seeds."
 
 
+def _unlocks(plan: Plan, decision: Decision) -> bool:
+    """An answer to a question about the files, given as they were first read, unlocks nothing."""
+    name, planned = decision.name, plan.decisions.get(decision.name)
+    of_files = name.endswith(("_column", "_columns", "_file", "decimal_mark", "repeated_pairs"))
+    answers = name == "task" or (of_files and planned and planned.value == decision.value)
+    return decision.source == "user" and decision.kind == "protocol" and not answers
+
+
 def deviations(now: Experiment) -> list[str]:
     found = official.deviations(now) if now.plan.official else []
     for name, decision in () if now.plan.official else now.decisions.items():
@@ -295,7 +311,7 @@ def deviations(now: Experiment) -> list[str]:
             found.append(
                 f"{name} is {decision.value} ({decision.evidence}); the paper says {stated.value}."
             )
-        elif decision.source == "user" and decision.kind == "protocol" and name != "task":
+        elif _unlocks(now.plan, decision):
             found.append(f"You unlocked the protocol: {name} is {decision.value}.")
     for point in now.points:
         settled = now.plan.settled.get(point.id)

@@ -125,12 +125,17 @@ def set_values(folder: Folder, values: Mapping[str, object]) -> None:
     """The user's own values. They outrank every other source, in the protocol too."""
     decisions, edits = folder.notebook().decisions(), []
     for name, value in folder.plan.accept(values).items():
-        if (after := decisions[name].changed(value, "user", Evidence(kind="set"))) != decisions[
-            name
-        ]:
-            edits.append(DecisionEdit(before=decisions[name], after=after))
+        before = decisions[name]
+        if (before.value, before.source) != (value, "user"):
+            after = before.changed(value, "user", Evidence(kind="set"))
+            edits.append(DecisionEdit(before=before, after=after))
     if edits:
-        action = ", ".join(f"{e.after.name} {e.before.value} → {e.after.value}" for e in edits)
+        action = ", ".join(
+            f"{e.after.name} is {e.after.value}"
+            if e.before.value == e.after.value
+            else f"{e.after.name} {e.before.value} → {e.after.value}"
+            for e in edits
+        )
         change = Repair(
             attempt=len(folder.attempts),
             diagnosis="user",

@@ -42,6 +42,7 @@ _TAKEN_OVER = re.compile(
     r"|that (?:\w+ )?(?:protocol|set|split|practice)|it\b)"
 )
 _ASIDE = re.compile(r"\W*(?:[\w-]+ ){0,3}(?i:analys[ie]s|ablations?|stud(?:y|ies))[.:]? [A-Z]")
+_DENOTES = r"(?:(?:denote|represent|indicate)s?|stands? for|refers? to|means) (?!that )"
 LEGEND = re.compile(r"((?:\S+ ){1,3})(?:denote|represent|indicate|mean|stand|refer)s? ")
 _ALL_METHODS = re.compile(
     r"(?i)\b(?:all|every|each|both|other) (?:\w+ ){0,2}(?:models?|methods?|networks?)\b|baseline"
@@ -224,7 +225,12 @@ class _Scope:
 
     def _explains_mark(self, text: str, marks: set[str]) -> bool:
         lettered = (rf"(?<!\w)\^{re.escape(mark)}\W" for mark in self.claim.marks)
-        return not marks.isdisjoint(self.claim.marks) or any(re.search(e, text) for e in lettered)
+        defined = (  # "Net* and Base* denote …"
+            rf"(?<![\w-]){re.escape(self.claim.method + mark)},? (?:\S+ ){{0,3}}{_DENOTES}"
+            for mark in self.claim.marks
+        )
+        found = (re.search(each, text.replace("∗", "*")) for each in (*lettered, *defined))
+        return not marks.isdisjoint(self.claim.marks) or any(found)
 
 
 def _of_others(text: str, block: Block) -> bool:

@@ -50,3 +50,20 @@ def test_a_question_leaves_no_folder_and_its_answer_serves_the_whole_table(data,
     assert [each.verdict for each in report.results] == ["needs_implementation", None]
     values = {each.name: each.value for each in report.decisions}
     assert (values["label_column"], values["split"], values["folds"]) == ("left", "folds", 4)
+    assert not report.deviations
+    assert not any("left → left" in each.action for each in report.repairs)
+    changed = repro_nb.load(tmp_path / "run", set={"label_column": "shop"})
+    assert changed.deviations == ["You unlocked the protocol: label_column is shop."]
+
+
+def test_cross_validation_is_told_in_folds_and_whole_rounds(data, tmp_path):
+    claim = {"method": "LDA", "dataset": "Clouds", "metric": "accuracy", "value": 90}
+    values = {"label_column": "shop", "folds": 4}
+    report = repro_nb.run(
+        "Clouds", **claim, data=data, set=values, dir=tmp_path / "run", seeds=8, kernel="local"
+    )
+    result = report.results[0]
+    assert result.rounds == pytest.approx([np.mean(result.values[:4]), np.mean(result.values[4:])])
+    assert "over 8 folds (2 rounds of 4-fold cross-validation)" in report.explanation
+    assert "assumed: 4-fold cross-validation" in report.model_dump_json()
+    assert "single runs" not in report.explanation

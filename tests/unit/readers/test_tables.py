@@ -66,6 +66,7 @@ def test_every_form_gives_the_same_rows(tmp_path, name, content):
         (CSV.replace("label", "left"), {}, "Which is the label column.*--set label_column="),
         (CSV.replace("1050.25", "#DIV/0!"), {}, "row 3 of a.csv, income is '#DIV/0!'"),
         (CSV.replace(",no\n", ",\n", 1), {}, "row 2 of a.csv, label is empty"),
+        (CSV.replace(",no\n", ",\n", 3), {}, r"empty.* 3 rows have this fault: 2, 4, 6\.$"),
         (CSV.replace("1050.25", "1,050.25"), {}, "row 3 has over 4 cells"),
         (CSV + "Total,37806,,yes\n", {}, "Row 26 of a.csv sums up"),
         (CSV.replace("label\n", "label\nno.,EUR,name,class\n"), {}, "row 2 of a.csv"),

@@ -11,6 +11,7 @@ from support_runs import decisions, editing, shown
 
 import repro_nb
 from repro_nb import ReproError
+from repro_nb.core import tables
 from repro_nb.notebook.cells import template
 from repro_nb.store.folder import Folder
 from repro_nb.ui.cli import invoke
@@ -68,6 +69,7 @@ def test_with_no_claim_named_it_is_the_main_table(paper):
     assert errors[0].folder == errors[1].folder
     assert len({each.folder for each in report.results} - {None}) == 6
     assert {each.outcome for each in report.conclusions} == {"untested"}
+    assert tables.wording(report.conclusions[0]) in tables.untested(report.conclusions)
     assert "| 0.449 (no code) |" in shown(report.folder, "outcome")
     assert "11 more cells" in report.next_step
 
