@@ -39,6 +39,7 @@ class Result(BaseModel):
     dataset: str
     metric: str
     conditions: dict[str, str] = {}
+    meaning_of_mark: str = ""
     table: str = ""
     position: int = 0
     """Among the paper's claims."""

@@ -85,6 +85,8 @@ class SetUp(BaseModel):
     harmless: int = 0
     open: list[Point] = []
     sorted_by: Literal["encoder", "words"] = "words"
+    meaning_of_mark: str = ""
+    """The paper's sentence on a mark that the claim bears."""
 
 
 class Settled(BaseModel):

@@ -72,6 +72,11 @@ def beside_ours(results: Sequence[Result]) -> Grid:
     return Grid(["", "Paper", "Authors' code", "Ours"], list(rows.values()))
 
 
+def legend(results: Sequence[Result]) -> str:
+    quotes = dict.fromkeys(each.meaning_of_mark for each in results if each.meaning_of_mark)
+    return " ".join([LEGEND, *(f"The paper on its mark: “{each}”" for each in quotes)])
+
+
 def _printed(result: Result) -> str:
     return result.printed or f"{result.reported:g}"
 

@@ -76,6 +76,8 @@ def _result(target: Target, now: Experiment | None) -> Result:
         verdict=now.verdict if now else "needs_implementation",
         folder=str(now.folder.path) if now else None,
     )
+    if now and now.plan.setup and not now.folder.manifest.blind:
+        result.meaning_of_mark = now.plan.setup.meaning_of_mark
     if now and now.plan.official:
         result.code, result.flaws = "authors", now.flaws
         observed = now.observation.observed if now.observation and not now.refuted else None

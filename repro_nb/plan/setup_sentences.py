@@ -158,7 +158,8 @@ class _Account:
         """The paper has a second task, which its sentences on test graphs are about."""
         for sentence in found:
             self._add(sentence)
-        if plan.marks and not any(each.explains_a_mark for each in found):
+        self.setup.meaning_of_mark = next((e.text for e in found if e.explains_a_mark), "")
+        if plan.marks and not self.setup.meaning_of_mark:
             problem = f"The number bears the mark {plan.marks[0]}, whose meaning was not found."
             self.setup.open.append(Point(id=key(problem), problem=problem))
 

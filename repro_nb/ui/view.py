@@ -212,7 +212,10 @@ def _study(report: Report) -> list[Section]:
     if len(report.results) > 1:
         grid = tables.beside_ours(report.results)
         name = " and ".join(dict.fromkeys(each.table for each in report.results))
-        sections += [Section(name, grid.header, grid.rows), _list("", [tables.LEGEND])]
+        sections += [
+            Section(name, grid.header, grid.rows),
+            _list("", [tables.legend(report.results)]),
+        ]
     grid = tables.of_conclusions(report.conclusions)
     if grid.rows:
         title = f"Conclusions. {tables.tally(report.conclusions)}"

@@ -3,6 +3,7 @@
 import pytest
 
 import repro_nb
+from repro_nb.core import tables
 from repro_nb.graph.catalogue import Catalogue
 from repro_nb.graph.store import Graph
 from repro_nb.plan.claim_sentences import sentences_for
@@ -24,3 +25,5 @@ def test_only_a_definition_explains_the_mark(tmp_path, sentence, explains):
     claim = next(each for each in paper.claims if each.marks)
     found = sentences_for(Catalogue(Graph()), paper, claim)
     assert any(each.explains_a_mark for each in found) == explains
+    report = repro_nb.load(tmp_path / "paper.md", dir=tmp_path / "run")
+    assert (sentence in tables.legend(report.results)) == explains
