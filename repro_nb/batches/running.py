@@ -16,6 +16,7 @@ import filelock
 from repro_nb.batches.cluster import Cluster
 from repro_nb.batches.summary import name_of, outcome, row_of
 from repro_nb.batches.workers import StoppedError, Worker
+from repro_nb.core import variables
 from repro_nb.core.batch import Job, Row
 from repro_nb.core.digests import digest
 from repro_nb.core.errors import ReproError
@@ -27,6 +28,7 @@ from repro_nb.execution.gpus import one_by_one
 from repro_nb.execution.kernels import memory_for
 from repro_nb.execution.limits import cores, kernels_that_fit, memory_share
 from repro_nb.report import overview
+from repro_nb.runs.shares import MOST_KERNELS
 from repro_nb.store.folder import Folder
 from repro_nb.study import write_back
 
@@ -95,7 +97,7 @@ class Batch:
             if cluster:
                 self._each(self._run, waiting, [cluster] * cluster.slots)
             else:
-                self._each(self._run, waiting, workers)
+                self._run_here(waiting, workers)
             # A job must not fail for the memory that the others had.
             cramped = [n for n in waiting if self._ran_out_of_memory(n)]
             self._done -= len(cramped)
@@ -118,9 +120,35 @@ class Batch:
         count = min(wanted, kernels_that_fit(memory, LEAST_SHARE if self.workers else USUAL_SHARE))
         if count < wanted and not self.scheduler:
             self.notes.append(f"The machine's memory allows {count} of {wanted} jobs at once.")
-        share = {"REPRO_NB_WORKERS": str(1 if self.workers or most else max(1, cores() // count))}
-        share |= memory_share(memory, count)
+        share = self._share(count if self.workers or most else cores(), count)
         return [Worker({**self.variables, **share}, gpus[n % len(gpus)]) for n in range(count)]
+
+    def _share(self, of_cores: int, among: int) -> dict[str, str]:
+        share = {"REPRO_NB_WORKERS": str(max(1, min(MOST_KERNELS, of_cores // among)))}
+        share["REPRO_NB_MEMORY"] = variables.text("REPRO_NB_MEMORY")
+        return share | memory_share(memory_for(self.kernel), among)
+
+    def _run_here(self, numbers: Sequence[int], workers: list[Worker]) -> None:
+        """The last jobs take over the cores and memory of the workers that have none left."""
+        left = len(numbers)
+
+        def share_out(ended: int) -> None:
+            nonlocal left
+            with self._lock:
+                left -= ended
+                if 0 < left < len(workers):
+                    share = self._share(len(workers) if self.workers else cores(), left)
+                    for each in workers:
+                        each.give(share)
+
+        def run(number: int, worker: Worker) -> None:
+            try:
+                self._run(number, worker)
+            finally:
+                share_out(1)
+
+        share_out(0)
+        self._each(run, numbers, workers)
 
     def _ran_out_of_memory(self, number: int) -> bool:
         if self.interrupted or self.rows[number].error:

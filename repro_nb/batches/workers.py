@@ -31,6 +31,13 @@ class Worker:
     def run(self, folder: Path, options: Mapping[str, Any], say: Say) -> None:
         self._ask("run", str(folder), {**options, "gpus": self.gpus}, say)
 
+    def give(self, share: Mapping[str, str]) -> None:
+        """From any thread. A run under way has this share from its next attempt on."""
+        with self._lock:
+            self._variables |= share
+            if self._pipe and self._pipe.listens:
+                self._pipe.send({"variables": dict(share)})
+
     def stop(self) -> None:
         """From any thread. A run under way ends as interrupted."""
         with self._lock:

@@ -63,7 +63,10 @@ class Pipe:
 
 
 def requests(stop: threading.Event) -> Iterator[Message]:
-    """The worker's input. `stop` is set as soon as it closes, even in the middle of a request."""
+    """The worker's input. `stop` is set as soon as it closes, even in the middle of a request.
+
+    A line with `variables` is no request: they go into the environment at once.
+    """
     unread: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
 
     # On Windows, a child or a library that touches standard input hangs while it is being read.
@@ -73,8 +76,11 @@ def requests(stop: threading.Event) -> Iterator[Message]:
 
     def listen() -> None:
         with os.fdopen(wire, "rb") as lines:
-            for line in lines:
-                unread.put(json.loads(line))
+            for message in map(json.loads, lines):
+                if "variables" in message:
+                    os.environ.update(message["variables"])
+                else:
+                    unread.put(message)
         stop.set()
         unread.put(None)
 
