@@ -3,6 +3,7 @@
     REPRO_NB_MIRROR=<corpus> python tests/benchmarks/against_release.py 119fc8e
 
 Each command starts from an empty home folder, with the local kernel and this Python's packages.
+Those must include the earlier commit's, such as oxrdflib for 119fc8e.
 It exits with 1 if a bound is missed, a verdict differs or there are fewer seeds.
 """
 
@@ -25,7 +26,7 @@ COMPARED = {
     ],
     "The suite's subset": ["bench --subset"],
 }
-STUDY = "run 2205.13504 --method DLinear --dataset ETTh1 --metric MSE --where horizon=96 --blind"
+STUDY = "run 2205.13504 --method DLinear --dataset ETTh1 --metric MSE --where horizon=720 --blind"
 MOST_TIME, MOST_OUTSIDE = 0.65, 0.1
 TRAINING = {"validate", "search-climb", "search-finalists", "runs", "audit"}
 """The cells of an attempt that train."""
