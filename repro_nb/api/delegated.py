@@ -60,11 +60,10 @@ def load(
     request = Request(data=_data(data, offered), by_agent=True, **options)
     try:
         return reproducing.load_for(paper, request, progress=progress)
-    except ReproError as error:
-        said = str(error)  # it may list claims to choose from
-    with suppress(ReproError):
-        said = masking.of_results(looking_up.read(paper).claims)(said)
-    raise ReproError(said)
+    except ReproError as error:  # it may list claims to choose from
+        with suppress(ReproError):
+            error.args = (masking.of_results(looking_up.read(paper).claims)(str(error)),)
+        raise
 
 
 def run(folder: str, progress: Progress, **options: Any) -> Report:

@@ -44,17 +44,16 @@ def _outcome(now: Experiment, result: Result) -> str:
     claim, folder = now.plan.target.claim, now.folder
     if now.plan.official and result.mean is None:
         return official.without_a_mean(now, result)
+    name, found = claim.dataset or "this table's dataset", now.plan.dataset.found
+    no_files = f"We lack the files of {name}. {found.why_not}{found.offers}" if found else ""
     if now.named_repository:
         return (
             "We have no code of our own for this claim, so a run will use the authors' code in"
-            f" {now.named_repository}."
-        )
+            f" {now.named_repository}. {no_files if now.plan.dataset.missing else ''}"
+        ).rstrip()
     if now.plan.dataset.missing:
-        name = claim.dataset or "this table's dataset"
-        lacking = f"We have neither the files of {name}, nor code that reads and scores them."
-        if not (found := now.plan.dataset.found):
-            return lacking
-        return f"We lack the files of {name}. {found.why_not}{found.offers}"
+        neither = f"We have neither the files of {name}, nor code that reads and scores them."
+        return no_files or neither
     if now.is_open:
         lacking = f"No unit implements {claim.method}."
         if now.open_slots != ["model"]:

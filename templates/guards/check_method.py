@@ -2,7 +2,7 @@
 # ## Checking the method
 #
 # Trained on a few examples, it must score better than its own predictions do when shuffled.
-# A metric of the outputs alone, such as their cost, has no chance level: there they need only vary.
+# A metric of the outputs alone, such as a cost, has no chance level: it need only vary with them.
 
 
 # %% name="check-method"
@@ -12,7 +12,8 @@ def beats_chance(model, inputs, targets):
     chance = [SIGN * float(score(outputs[order], targets)) for order in orders]
     own = SIGN * float(score(outputs, targets))
     if np.allclose(chance, own, rtol=1e-6, atol=0):
-        return own != 0 and bool((outputs != outputs[0]).any())
+        alike = outputs[np.zeros(len(outputs), int)]
+        return not np.isclose(SIGN * float(score(alike, targets)), own, rtol=1e-6, atol=0)
     return own > max(chance)
 
 

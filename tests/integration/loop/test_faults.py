@@ -107,7 +107,7 @@ def test_a_missing_package_is_installed_only_with_consent(folder, tmp_path, monk
 def test_running_out_of_memory_keeps_the_batch_size_and_the_result(folder, tmp_path):
     """The error is the one that CUDA raises, so this needs no GPU."""
     fault = "torch.OutOfMemoryError('CUDA out of memory. Tried to allocate 2.00 GiB')"
-    line = "            loss = loss_of(model, *examples, decisions)"
+    line = "            loss = loss_on(part, model, inputs, targets, decisions)"
     replace(
         folder,
         "epoch",
