@@ -36,10 +36,11 @@ def report(whole: Report) -> Json:
     long: Json = dict.fromkeys(("curves", "recovery", "neighbours", "author_steps"), True)
     shown = whole.model_dump(mode="json", exclude=long | {"repairs": {"__all__": {"diff"}}})
     mask, claims = mask_for(whole.folder), Folder(Path(whole.folder)).manifest.paper.claims
+    any_number = masking.of_results(claims)
     for at, result in enumerate(shown["results"]):
         if mask or (at and result["mean"] is None):
             result |= dict.fromkeys(_TELLING)
-            result |= _in_prose(result, masking.of_results(claims))
+            result |= _in_prose(result, any_number)
     if mask is None:
         return shown
     for repair in (each for each in shown["repairs"] if each["diagnosis"] == "review"):

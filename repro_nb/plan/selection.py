@@ -23,6 +23,8 @@ from repro_nb.plan.target import in_unit_of
 
 AtHand = Callable[[Sequence[DataFile]], bool]
 _BY_PART, _BY_LABEL, _BY_NAME = 1, 2, 3
+_OPEN_CUT_OFF = re.compile(r" ?@ ?[A-Za-z]$")
+"""As in `NDCG@K`."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def matching(
 def _with_cut_off(wanted: Wanted) -> Wanted:
     """`NDCG` where `cutoff=20` is `NDCG@20`."""
     key = next((each for each in wanted.where if plain(each) == CUT_OFF), "")
-    name = re.sub(r" ?@ ?[A-Za-z]$", "", wanted.metric or "")
+    name = _OPEN_CUT_OFF.sub("", wanted.metric or "")
     if not key or "@" in name or not listed("metrics", "ranked").covers(name):
         return wanted
     where = {each: text for each, text in wanted.where.items() if each != key}
@@ -89,7 +91,7 @@ def _of_metric(claims: list[Claim], name: str, catalogue: Catalogue) -> list[Cla
     fitting = claims
     if re.search(r"(?i)\btest", name):
         fitting = [c for c in claims if "test" in c.conditions.get("split", "test").lower()]
-    uncut = re.sub(r" ?@ ?[A-Za-z]$", "", name)
+    uncut = _OPEN_CUT_OFF.sub("", name)
     cut = {c.metric for c in fitting if plain(c.metric).rpartition("@")[0] == plain(uncut)}
     ways: list[Callable[[str], bool]] = [
         lambda metric: bool(names & {plain(metric), plain(without_note(metric))}),
