@@ -19,7 +19,7 @@ from repro_nb.graph.store import Graph
 from repro_nb.judge.experiment import Experiment
 from repro_nb.papers.passages import all_passages, best_matches
 from repro_nb.report import in_notebook
-from repro_nb.report.explanation import next_step as _next_step
+from repro_nb.report.next_step import next_step as _next_step
 from repro_nb.repos.hosts.opening import remote_of
 from repro_nb.runs import tools
 from repro_nb.runs.loop import NOT_COMPARABLE

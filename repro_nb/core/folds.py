@@ -25,7 +25,7 @@ def partial_round(runs: int, folds: int) -> str:
 
 def run_name(seed: object, folds: int) -> str:
     if folds > 1 and isinstance(seed, int):
-        return f"fold {seed % folds + 1} of {folds}"
+        return f"fold {seed % 1000 % folds + 1} of {folds}"
     return f"seed {seed}"
 
 

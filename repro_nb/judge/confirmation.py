@@ -61,7 +61,8 @@ def confirmed_by(now: Experiment, baseline: Experiment) -> list[str]:
     if not (blind and same) or doubted or obstacles.of(baseline, baseline.open_points, others):
         return []
     target = baseline.plan.target
-    matches = verdict.judge(baseline.test_values(baseline.look), target) == "reproduced"
+    values = baseline.test_values(baseline.look)
+    matches = verdict.judge(values, target, baseline.folds) == "reproduced"
     return units if matches and tells_apart(now.plan.target, target) else []
 
 

@@ -110,7 +110,9 @@ class Experiment(State):
 
     @property
     def _by_the_numbers(self) -> Verdict | None:
-        return verdict.judge(self.test_values(self.look), self.plan.target) if self.look else None
+        if self.look is None:
+            return None
+        return verdict.judge(self.test_values(self.look), self.plan.target, self.folds)
 
     def _name_alone(self) -> list[Point]:
         """Data that were found by a name need a count or a baseline of the paper's that agrees."""

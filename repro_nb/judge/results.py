@@ -88,20 +88,13 @@ def _result(target: Target, now: Experiment | None) -> Result:
     if now and now.look and not now.refuted:
         values = result.values = now.test_values(now.look)
         result.mean, result.std = statistics.fmean(values), statistics.stdev(values)
-        result.seeds, result.half_width = len(values), verdict.half_width(result.std, len(values))
+        result.seeds, result.half_width = len(values), verdict.interval(values, target, now.folds)
         result.gap_percent = verdict.gap_percent(claim.value, result.mean)
         if result.folds > 1:
-            result.rounds = _whole_rounds(now.look.seeds, values, result.folds)
+            result.rounds = verdict.whole_rounds(values, result.folds)
         if runs := result.single_runs:
             result.reported_within_runs = min(runs) <= claim.value <= max(runs)
     return result
-
-
-def _whole_rounds(seeds: Sequence[int], values: Sequence[float], folds: int) -> list[float]:
-    rounds: dict[int, list[float]] = {}
-    for seed, value in zip(seeds, values, strict=True):
-        rounds.setdefault(seed // folds, []).append(value)
-    return [statistics.fmean(each) for each in rounds.values() if len(each) == folds]
 
 
 def _row(target: Target, now: Experiment | None) -> conclusions.Row:

@@ -8,7 +8,9 @@ from repro_nb.judge import faithfulness, results
 from repro_nb.judge.experiment import Experiment
 from repro_nb.notebook import patching
 from repro_nb.plan import column_roles
-from repro_nb.report import audit, authorship, explanation, official, recheck
+from repro_nb.report import audit, authorship, explanation, official, recheck, setup
+from repro_nb.report.attempts import tried
+from repro_nb.report.next_step import next_step
 from repro_nb.store.folder import Folder
 
 
@@ -34,7 +36,7 @@ def report(folder: Folder, others: list[Folder] | None = None) -> Report:
         blind=manifest.blind,
         verdict=now.verdict,
         explanation=f"{bundle.summary} {explained}" if bundle else explained,
-        next_step=explanation.next_step(now, cells),
+        next_step=next_step(now, cells),
         stop_reason=now.stop_reason,
         attempts=len(attempts),
         test_looks=len(now.folder.looks),
@@ -54,7 +56,7 @@ def report(folder: Folder, others: list[Folder] | None = None) -> Report:
         text_read=bool(now.plan.setup or now.plan.text or manifest.paper.settings),
         neighbours=folder.plan.neighbours,
         recovery=recovery.model_copy(update={"rules": judge(recovery.rules, ours.decisions)}),
-        tried=explanation.tried(now),
+        tried=tried(now),
         findings=[
             FindingRow(attempt=attempt.number, **finding.model_dump())
             for attempt in attempts
@@ -63,11 +65,11 @@ def report(folder: Folder, others: list[Folder] | None = None) -> Report:
         repairs=[
             RepairRow(**r.model_dump(), diff=patching.diff(r.patch)) for r in manifest.repairs
         ],
-        deviations=explanation.deviations(now) + authorship.deviations(now),
+        deviations=setup.deviations(now) + authorship.deviations(now),
         checks=now.checks,
         ablation=_ablation(now),
         curves=_curves(now),
-        notes=explanation.notes(now) + authorship.notes(now),
+        notes=setup.notes(now) + authorship.notes(now),
         estimate=next((each.estimate for each in reversed(attempts) if each.estimate), None),
         bundle=bundle,
         open_points=now.open_points,

@@ -40,7 +40,7 @@ from repro_nb.judge import faithfulness
 from repro_nb.judge.experiment import Experiment
 from repro_nb.notebook import slots
 from repro_nb.papers.passages import best_matches
-from repro_nb.report.explanation import next_step
+from repro_nb.report.next_step import next_step
 from repro_nb.repos import neighbours_units
 from repro_nb.runs import trial
 from repro_nb.runs.runner import Runner, Stop

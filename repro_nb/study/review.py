@@ -16,7 +16,8 @@ from repro_nb.judge.experiment import Experiment
 from repro_nb.papers.passages import all_passages, document_of
 from repro_nb.papers.text import plain
 from repro_nb.plan.setup_sentences import account_for
-from repro_nb.report import explanation
+from repro_nb.report import setup
+from repro_nb.report.next_step import next_step
 from repro_nb.store.folder import BASELINES, EXPERIMENTS, Folder
 from repro_nb.study import corrections, leading, their_code
 
@@ -52,11 +53,11 @@ def show(folder: Folder, report: Report, table: Sequence[Result] = ()) -> Review
     now = Experiment(folder)
     return Review(
         **report.model_dump(include={"folder", "verdict", "explanation"}),
-        summary=explanation.of_setup(now),
+        summary=setup.of_setup(now),
         points=now.reviewed_points,
         others=_others(folder, table or report.results),
         corrections=now.plan.corrections,
-        next_step=explanation.next_step(now),
+        next_step=next_step(now),
     )
 
 

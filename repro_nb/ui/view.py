@@ -279,10 +279,10 @@ def outcome(report: Report) -> list[Section]:
     settled = tables.lines_of(p for each in report.results[:1] for p in each.points if p.settled)
     lines = [report.explanation, *settled, *caveats(report)]
     if report.attempts:
+        stop = report.stop_reason if report.stop_reason != "plateau" else None
         lines.append(
             f"Attempts: {report.attempts}, in {report.seconds:.0f} s on the {report.kernel} kernel."
-            f" Test runs: {report.test_looks}."
-            + (f" It stopped: {STOPS[report.stop_reason]}." if report.stop_reason else "")
+            f" Test runs: {report.test_looks}." + (f" It stopped: {STOPS[stop]}." if stop else "")
         )
     whose = "Their code" if report.results and report.results[0].code == "authors" else "Ours"
     runs = tables.spread_over(report.results[:1])

@@ -37,7 +37,7 @@ def split_rows(decisions, seed):
     """The training, validation and test rows."""
     rows = kept_rows(decisions)
     if cross_validated(decisions):
-        round_, fold = divmod(seed, decisions["folds"])
+        round_, fold = round_and_fold(seed, decisions["folds"])
         test = np.array_split(shuffled(rows, decisions, round_), decisions["folds"])[fold]
         train, validation = np.setdiff1d(rows, test), rows[:0]
     elif decisions["split"] == "public":

@@ -6,6 +6,12 @@ def cut(order, split):
     return np.split(order, [ends[0], ends[-2]])
 
 
+def round_and_fold(seed, folds):
+    """Of cross-validation. A round begins at each thousand, as the seeds of a look do."""
+    first = seed - seed % 1000
+    return divmod(seed + -first % folds, folds)
+
+
 def check_parts(train, test, split):
     if not (len(train) and len(test)):
         raise ValueError(f"the split {split} leaves nothing to train on, or nothing to test")

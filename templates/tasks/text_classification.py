@@ -38,7 +38,7 @@ def split_texts(decisions, seed):
     else:
         test = raw.public_test
         if cross_validated(decisions):
-            round_, fold = divmod(seed, decisions["folds"])
+            round_, fold = round_and_fold(seed, decisions["folds"])
             test = np.random.default_rng(round_).permutation(rows)[fold :: decisions["folds"]]
         validation = getattr(raw, "public_validation", None)
         validation = rows[:0] if validation is None or cross_validated(decisions) else validation

@@ -68,3 +68,16 @@ def test_one_more_run_of_the_same_method_is_seldom_taken_for_another(seeds):
     draw = random.Random(seeds)
     trials = [[draw.gauss(80, 1) for _ in range(seeds + 1)] for _ in range(2000)]
     assert statistics.fmean(not could_give(each[1:], each[0]) for each in trials) < 0.06
+
+
+def test_whole_rounds_settle_a_match_that_folds_leave_open():
+    folds = [74.0, 86.0, 80.0, 83.0, 77.3, 80.0, 80.0, 75.0, 85.3]
+    assert judge(folds, target()) == "inconclusive"
+    assert judge(folds, target(), folds=3) == "reproduced"
+    assert judge(folds[:6], target(), folds=3) == "inconclusive"
+    assert judge([*folds, 80.0], target(), folds=3) == "inconclusive"
+
+
+def test_whole_rounds_never_make_a_miss_of_a_doubt():
+    folds = [74.0, 86.0, 80.0, 83.0, 77.3, 80.0, 80.0, 75.0, 85.3]
+    assert judge(folds, target(82.0), folds=3) == "inconclusive"

@@ -110,6 +110,8 @@ def test_a_round_tests_every_row_once_and_no_test_row_shapes_the_features(tmp_pa
     run = SimpleNamespace(**notebook(tmp_path, "SVM", folds=5))
     tests = [run.split_rows(run.decisions, seed)[2] for seed in range(1000, 1005)]
     assert sorted(np.concatenate(tests)) == list(range(200))
+    thirds = [run.split_rows(run.decisions | {"folds": 3}, s)[2] for s in range(1000, 1003)]
+    assert sorted(np.concatenate(thirds)) == list(range(200))
     assert np.ptp([run.raw.labels[rows].sum() for rows in tests]) <= 2
     before = run.development_data(run.decisions, 1000).train[0]
     run.raw.numbers.iloc[tests[0]], run.raw.categories.iloc[tests[0]] = 1e6, 7

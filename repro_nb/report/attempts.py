@@ -1,0 +1,46 @@
+"""What was tried, in one line an attempt."""
+
+import statistics
+
+from repro_nb.core import folds
+from repro_nb.core.history import Attempt
+from repro_nb.judge.experiment import Experiment
+
+
+def tried(now: Experiment) -> list[str]:
+    return [f"Attempt {each.number}: {_attempt(now, each)}" for each in now.folder.attempts]
+
+
+def _attempt(now: Experiment, attempt: Attempt) -> str:
+    metric, step = now.plan.target.metric, attempt.steps[-1]
+    runs = f"{len(attempt.seeds)} {folds.noun(now.folds)}s"
+    if not attempt.sound:
+        names = ", ".join(each.name for each in attempt.findings) or attempt.execution.outcome
+        return f"{step} ended with {names}."
+    if step == "calibrate":
+        count = len((attempt.event("calibration") or {})["candidates"])
+        return f"measured {count} candidate protocols."
+    done = {
+        "check": "the unit passed its checks.",
+        "audit": "checked for leaks.",
+        "observe": "ran the command with the authors' own seed.",
+        "ablate": "ablated the recovered decisions.",
+    }
+    if step in done:
+        return done[step]
+    if step == "look" and metric not in attempt.runs[0]["test"]:
+        return "a look at the test set, before the claim's metric was corrected."
+    if step == "look":
+        mean = statistics.fmean(now.test_values(attempt))
+        return f"a look at the test set gave {metric} {mean:.4g} over {runs}."
+    if attempt.unscored:
+        return "ran, with no targets to validate on."
+    mean = statistics.fmean(run["validation"] for run in attempt.runs) * now.plan.target.scale
+    if event := attempt.event("search"):
+        candidates = [trial["candidate"] for trial in event["trials"]]
+        ranges = "; ".join(
+            f"{name} {', '.join(map(str, sorted({each[name] for each in candidates})))}"
+            for name in event["winner"]
+        )
+        return f"searched {len(candidates)} candidates ({ranges}); best validation {mean:.4g}."
+    return f"validation {metric} {mean:.4g} over {runs}."
