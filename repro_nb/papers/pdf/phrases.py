@@ -11,6 +11,7 @@ _NUMBER = re.compile(
     r"[-+−–]?\$?(\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+−]?\d+)?[%kKMB]?(?![\w.-]*[A-Za-z])"
 )
 _DECIMAL = re.compile(r"[-+−]?\d*\.\d+%?[*∗†]*(\^\S+|_?±\S+)?|[-–—]")
+_WITH_GAIN = re.compile(r"\d\d\.\d+%? [-+−]\d\.\d+%?")
 
 
 @dataclass(eq=False)
@@ -73,6 +74,8 @@ def _apart(before: Word, word: Word, size: float, verticals: list[Rule]) -> bool
         word.text.startswith("±") and before.text[-1] in "0123456789%"
     ):
         return gap > 2.5
+    if _WITH_GAIN.fullmatch(f"{before.text} {word.text}"):
+        return gap > 0.75
     if _DECIMAL.fullmatch(before.text) and _DECIMAL.fullmatch(word.text):
         return gap > 0.4 or min(len(before.text), len(word.text)) > 1
     if _DECIMAL.fullmatch(before.text) and re.fullmatch(r"\([-+−±]?[\d.]+%?\)", word.text):

@@ -53,6 +53,15 @@ def test_any_grid_is_read_back(paper, seed):
     assert {(c.method, c.dataset, c.metric): c.printed for c in claims} == expected
 
 
+def test_a_gain_beside_a_result_is_no_column(paper):
+    rows = [["Method", "Rivers", "Lakes"], ["Heron", "85.0", "70.4"]]
+    rows += [["Otter", "86.2  +1.2", "69.9  -0.5"], ["Mink", "84.1  -0.9", "71.0  +0.6"]]
+    paper.table(rows, "Table 1: Accuracy.", align="left")
+    claims, _ = read_tables(read_pdf(paper.save()))
+    assert [c.value for c in claims if c.dataset == "Rivers"] == [85.0, 86.2, 84.1]
+    assert [c.value for c in claims if c.dataset != "Rivers"] == [70.4, 69.9, 71.0]
+
+
 def test_bold_rules_label_and_page(paper):
     paper.page()
     paper.table(RESULTS, "TABLE IV. Accuracy.")
