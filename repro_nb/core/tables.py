@@ -15,7 +15,10 @@ Entry = TypeVar("Entry", bound=Claim | Result)
 
 MOST_CONCLUSIONS = 20
 """On one screen. A document lists them all."""
-WIDENED = "Intervals are 95%, widened for the number of comparisons."
+WIDENED = (
+    "Intervals are 95%, widened for the number of comparisons."
+    " They cover other runs on this data, not another sample of it."
+)
 _OUTCOMES: tuple[Outcome, ...] = ("reversed", "unresolved", "holds", "untested")
 
 
