@@ -1,5 +1,6 @@
 """The state of a reproduction, as the API returns it and `--json` prints it."""
 
+import re
 from typing import Literal
 
 from pydantic import BaseModel
@@ -86,6 +87,11 @@ class Result(BaseModel):
     def single_runs(self) -> list[float]:
         """What a paper could report of one run. One fold is only a part of it."""
         return self.rounds if self.folds > 1 else self.values
+
+    @property
+    def bare_metric(self) -> str:
+        """For a title that says "test" itself."""
+        return re.sub(r"(?i)^test(?:ing)?(?: set)? ", "", self.metric)
 
     @property
     def run_noun(self) -> str:

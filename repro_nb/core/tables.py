@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from repro_nb.core import folds
+from repro_nb.core import folds, row_labels
+from repro_nb.core.grouping import grouped
 from repro_nb.core.paper import Claim
 from repro_nb.core.report import Report, Result, number
 from repro_nb.core.setup import ReviewedPoint
@@ -19,6 +20,11 @@ WIDENED = (
     "Intervals are 95%, widened for the number of comparisons."
     " They cover other runs on this data, not another sample of it."
 )
+MOST_ROWS = 40
+"""Of a longer table of which few cells ran, only those are shown."""
+MOST_NAMED = 8
+"""Of the untested rivals of one method in one column."""
+_IDLE = {None: "not run", "needs_implementation": "with no code"}
 _OUTCOMES: tuple[Outcome, ...] = ("reversed", "unresolved", "holds", "untested")
 
 
@@ -26,6 +32,10 @@ _OUTCOMES: tuple[Outcome, ...] = ("reversed", "unresolved", "holds", "untested")
 class Grid:
     header: list[str]
     rows: list[list[str]]
+    note: str = ""
+    """On what is left out."""
+    whole: "Grid | None" = None
+    """The table that this one is cut from."""
 
 
 def grid(entries: Sequence[Entry], text: Callable[[Entry], str]) -> Grid:
@@ -45,7 +55,8 @@ def arranged(entries: Sequence[Entry]) -> tuple[list[str], list[tuple[str, list[
     for entry, part in zip(entries, parts, strict=True):
         column = ", ".join(p for p, v in zip(part, varies, strict=True) if p and v)
         column = column or ("main results" if any(varies) else "result")
-        cells.setdefault((entry.method, column), []).append(entry)
+        method = row_labels.name(entry.method, entry.conditions)
+        cells.setdefault((method, column), []).append(entry)
     down = list(dict.fromkeys(method for method, _ in cells))
     across = list(dict.fromkeys(column for _, column in cells))
     if len(across) > max(len(down), 4):
@@ -70,11 +81,22 @@ def places_of_its_claim(result: Result) -> list[str]:
 
 
 def _conditions(conditions: dict[str, str]) -> str:
-    """A heading over a group of rows tells no column from another."""
-    return ", ".join(f"{k} {text}" for k, text in conditions.items() if k != "group")
+    return ", ".join(f"{k} {text}" for k, text in row_labels.shared(conditions).items())
 
 
 def beside_ours(results: Sequence[Result]) -> Grid:
+    """A long table does not bury the few cells that ran."""
+    whole = _beside_ours(results)
+    idle = Counter(_IDLE[each.verdict] for each in results if each.verdict in _IDLE)
+    ran = [each for each in results if each.verdict not in _IDLE]
+    if len(whole.rows) <= MOST_ROWS or not 0 < len(ran) < idle.total():
+        return whole
+    brief, rest = _beside_ours(ran), _joined([f"{n} {words}" for words, n in idle.items()])
+    note = f"Shown: the {len(ran)} of {len(results)} cells that ran. Not shown: {rest}."
+    return Grid(brief.header, brief.rows, note, whole)
+
+
+def _beside_ours(results: Sequence[Result]) -> Grid:
     """In the order of the paper."""
     ordered = sorted(results, key=lambda each: each.position)
     if len({each.code for each in results}) < 2:
@@ -176,7 +198,11 @@ def tally(conclusions: Sequence[Conclusion]) -> str:
 
 
 def untested(conclusions: Sequence[Conclusion]) -> str:
-    names = [wording(each) for each in conclusions if each.outcome == "untested"]
+    names = []
+    left = [each for each in conclusions if each.outcome == "untested"]
+    for same in grouped(left, lambda each: (each.better, _column(each))).values():
+        counted = same[0].model_copy(update={"worse": f"{len(same)} others"})
+        names += [wording(each) for each in ([counted] if len(same) > MOST_NAMED else same)]
     return f"Untested: {'; '.join(names)}." * bool(names)
 
 
@@ -201,9 +227,11 @@ def left_out(conclusions: Sequence[Conclusion], most: int) -> str:
 
 
 def wording(conclusion: Conclusion) -> str:
-    c = conclusion
-    column = ", ".join(filter(None, (c.dataset, _conditions(c.conditions), c.metric)))
-    return f"{c.better} beats {c.worse} on {column}"
+    return f"{conclusion.better} beats {conclusion.worse} on {_column(conclusion)}"
+
+
+def _column(c: Conclusion) -> str:
+    return ", ".join(filter(None, (c.dataset, _conditions(c.conditions), c.metric)))
 
 
 def in_percent(conclusion: Conclusion) -> tuple[float, float]:

@@ -5,9 +5,11 @@ import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from scipy.special import stdtr, stdtrit
 
+from repro_nb.core import row_labels
 from repro_nb.core.paper import Claim
 from repro_nb.core.plan import last_digit
 from repro_nb.core.study import Conclusion
@@ -54,18 +56,25 @@ def conclude(rows: Sequence[Row]) -> list[Conclusion]:
     tests: list[_Test] = []
     found, family = [], 0
     for column in columns.values():
-        sign = next((each.sign for each in column if each.sign), 0)
-        own = [each for each in column if each.claim.own]
-        leaders = own or [max(column, key=lambda each: sign * each.claim.value)]
-        rivals = [each for each in column if all(each is not leader for leader in leaders)]
-        for better in (each for each in leaders if each.sign):
-            # The print chose which rivals are tested, so those that it left out count too.
-            family += len(rivals) * bool(better.runs)
-            for worse in (r for r in rivals if sign * (better.claim.value - r.claim.value) > 0):
+        for better, worse in _pairs(column):
+            # The print chose which pairs are tested, so those that it left out count too.
+            family += bool(better.runs)
+            if better.sign * (better.claim.value - worse.claim.value) > 0:
                 found.append(conclusion := _stated(better.claim, worse.claim))
                 tests += filter(None, [_test(conclusion, better, worse)])
     _by_holm(tests, family)
     return found
+
+
+def _pairs(column: list[Row]) -> list[tuple[Row, Row]]:
+    """The paper's own rows against the rest. If it has none: the best, and any two that ran."""
+    sign = next((each.sign for each in column if each.sign), 0)
+    own = [each for each in column if each.claim.own]
+    leaders = own or [max(column, key=lambda each: sign * each.claim.value)]
+    rivals = [each for each in column if all(each is not leader for leader in leaders)]
+    ran = [] if own else sorted((r for r in rivals if r.runs), key=lambda r: -sign * r.claim.value)
+    led = [(leader, rival) for leader in leaders if leader.sign for rival in rivals]
+    return [*led, *combinations(ran, 2)]
 
 
 def column_of(claim: Claim) -> tuple[object, ...]:
@@ -73,13 +82,13 @@ def column_of(claim: Claim) -> tuple[object, ...]:
 
 
 def conditions_of(claim: Claim) -> dict[str, str]:
-    return {k: text for k, text in claim.conditions.items() if k not in ("group", "source")}
+    return {k: text for k, text in row_labels.shared(claim.conditions).items() if k != "source"}
 
 
 def _stated(better: Claim, worse: Claim) -> Conclusion:
     return Conclusion(
-        better=better.method,
-        worse=worse.method,
+        better=row_labels.name(better.method, better.conditions),
+        worse=row_labels.name(worse.method, worse.conditions),
         dataset=better.dataset,
         metric=better.metric,
         conditions=conditions_of(better),

@@ -198,8 +198,7 @@ def _summarise(plan: Plan, best: _Fit, tried: int, settled: list[str]) -> Calibr
         counted = f"{best.counted} statistic{'s' * (best.counted > 1)}"
         sentences.append(f"The data match {counted} that the paper gives.")
     if not sentences:
-        summary = "No dataset statistics or baseline that could check the protocol were read."
-        return Calibration(status="uncalibrated", summary=summary)
+        return Calibration(status="uncalibrated", summary=_unchecked(plan, tried))
     if settled:
         sentences.append(f"That settles {', '.join(settled)}.")
     if unsettled := [n for n in best.protocol if n not in settled and not plan.stated(n)]:
@@ -208,3 +207,12 @@ def _summarise(plan: Plan, best: _Fit, tried: int, settled: list[str]) -> Calibr
     return Calibration(
         status="calibrated", summary=summary, by_baseline=bool(plan.baselines), unsettled=unsettled
     )
+
+
+def _unchecked(plan: Plan, tried: int) -> str:
+    name = plan.target.claim.dataset or "this dataset"
+    said = (
+        f"Nothing checks the protocol: no statistic of {name} that we can count was read,"
+        " and no other row of its table can serve as a baseline."
+    )
+    return said + f" So nothing chose among the {tried} candidate protocols." * (tried > 1)

@@ -1,6 +1,7 @@
 """The charts of a report."""
 
 import math
+import textwrap
 from collections import Counter
 from collections.abc import Callable
 
@@ -29,7 +30,7 @@ def seeds(result: Result, render: Render = svg) -> str:
         axes.plot(result.values, _spread(result), "o", color=OURS, alpha=0.55, markeredgewidth=0)
         axes.errorbar(mean, 0, xerr=result.half_width, fmt="D", color=OURS, capsize=5, lw=2)
         axes.set_yticks([0, 1], ["mean, 95% interval", f"each {result.run_noun}"])
-        axes.set(ylim=(-0.6, 1.6), xlabel=f"test {result.metric}")
+        axes.set(ylim=(-0.6, 1.6), xlabel=f"test {result.bare_metric}")
         axes.use_sticky_edges = False
         axes.margins(x=0.08)
         axes.ticklabel_format(axis="x", useOffset=False)
@@ -43,6 +44,8 @@ def conclusions(report: Report, render: Render = svg) -> str:
     """Each lead with its interval, as a share of the paper's number so that metrics can mix."""
     shown = tables.foremost(report.conclusions, MOST_LEADS)
     cut = tables.left_out(report.conclusions, MOST_LEADS)
+    labels = [textwrap.fill(tables.wording(each), 70, max_lines=3) for each in shown]
+    pitch = 0.27 + 0.17 * max((each.count("\n") for each in labels), default=0)
     colours = {"holds": BAND, "reversed": PAPER}
 
     def draw(axes: Axes) -> None:
@@ -51,13 +54,13 @@ def conclusions(report: Report, render: Render = svg) -> str:
             colour = colours.get(each.outcome, INK)
             axes.errorbar((low + high) / 2, row, xerr=(high - low) / 2, fmt="o", color=colour)
         axes.axvline(0, color=INK, linewidth=1)
-        axes.set_yticks(range(len(shown)), [tables.wording(each)[:70] for each in shown])
+        axes.set_yticks(range(len(shown)), labels)
         below = "lead in % of the leader's printed number, with its widened 95% interval"
         axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel=below)
         axes.set_title(cut, fontsize="medium")
         axes.tick_params(axis="y", length=0)
 
-    return render(draw, WIDTH, 0.8 + 0.27 * (len(shown) + bool(cut))) if shown else ""
+    return render(draw, WIDTH, 0.8 + pitch * (len(shown) + bool(cut))) if shown else ""
 
 
 def _spread(result: Result) -> list[float]:

@@ -1,9 +1,11 @@
 """Why this verdict, in words."""
 
+from collections.abc import Sequence
+
 from repro_nb.core import folds
 from repro_nb.core.history import Attempt
 from repro_nb.core.plan import GIVEN_SPREAD, SET_BY_USER
-from repro_nb.core.report import Result
+from repro_nb.core.report import Audit, Result
 from repro_nb.judge import doubts, verdict
 from repro_nb.judge.experiment import Experiment
 from repro_nb.plan.selection import label
@@ -22,8 +24,11 @@ _JUDGEMENTS = {
 }
 
 
-def explain(now: Experiment, result: Result) -> str:
+def explain(now: Experiment, result: Result, calibrated: Sequence[Experiment] = ()) -> str:
+    """`calibrated` are the study's experiments whose protocol a baseline has checked."""
     sentences = [_outcome(now, result)]
+    if result.mean is not None:
+        sentences += _unlike(now, calibrated)
     stuck = now.is_open or now.verdict in ("failed", "unfinished")
     if stuck and now.folder.manifest.author_problem:
         sentences.append(f"The model got no further: {now.folder.manifest.author_problem}")
@@ -90,9 +95,7 @@ def _outcome(now: Experiment, result: Result) -> str:
     )
     single = "" if now.look_like_the_papers_run else _range_of_runs(result, whose)
     if now.measured == "better_than_paper":
-        failed = [check.name for check in now.checks if not check.passed]
-        outcome = f"failed: {', '.join(failed)}" if failed else "passed"
-        single += f" The leak and protocol checks {outcome if now.checks else 'have not run'}."
+        single += f" {_checked(now.checks)}"
     changed = [
         f"{name} is {decision.value}, not {stated.value}"
         for name, decision in now.decisions.items()
@@ -101,6 +104,32 @@ def _outcome(now: Experiment, result: Result) -> str:
     departure = f" The run departs from the paper: {'; '.join(changed)}." if changed else ""
     theirs = f" {official.beside_a_mean(now, result)}".rstrip() if now.plan.official else ""
     return f"{ours} {judgement}{single}{departure}{theirs}{_withheld(now)}"
+
+
+def _checked(checks: Sequence[Audit]) -> str:
+    failed = [check.name for check in checks if not check.passed]
+    if not failed:
+        return f"The leak and protocol checks {'passed' if checks else 'have not run'}."
+    leaks = ", ".join(name for name in failed if name != "protocol")
+    found = f"These checks failed: {leaks}." if leaks else "The leak checks passed."
+    return found + " The protocol is not confirmed." * ("protocol" in failed)
+
+
+def _unlike(now: Experiment, calibrated: Sequence[Experiment]) -> list[str]:
+    """Where a baseline settled the protocol of other cells on the same data otherwise."""
+    found: dict[str, str] = {}
+    for other in calibrated:
+        settled = {n: d.value for n, d in other.decisions.items() if d.evidence.confirmed_by}
+        itself = any(b.claim.is_same_cell(now.plan.target.claim) for b in other.plan.baselines)
+        why = " That is this cell's own number, so it may not choose for this cell." * itself
+        for name, value in other.folder.shared_with(now.folder, settled).items():
+            if name in now.decisions and now.decisions[name].value != value:
+                found[name] = (
+                    f"This cell runs with {name} = {now.decisions[name].value}, but others of the"
+                    f" table with {name} = {value}, which"
+                    f" {other.decisions[name].evidence.confirmed_by} confirms.{why}"
+                )
+    return list(found.values())
 
 
 def _range_of_runs(result: Result, whose: str) -> str:

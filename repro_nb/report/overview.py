@@ -1,6 +1,7 @@
 """The report of a reproduction."""
 
 import statistics
+from functools import partial
 
 from repro_nb.core.report import DecisionRow, Effect, FindingRow, RepairRow, Report
 from repro_nb.graph.rules import judge
@@ -18,15 +19,18 @@ def report(folder: Folder, others: list[Folder] | None = None) -> Report:
     """`others` are its companions, if the caller has read them."""
     others = folder.companions() if others is None else others
     now = Experiment(folder)
-    (cells, conclusions), recovery = (
-        results.of(now, others, explanation.explain),
-        folder.plan.recovery,
-    )
+    calibrated = [
+        now if each is folder else Experiment(each)
+        for each in (folder, *others)
+        if any(found.by_baseline for found in each.manifest.calibrations.values())
+    ]
+    explain = partial(explanation.explain, calibrated=calibrated)
+    (cells, conclusions), recovery = results.of(now, others, explain), folder.plan.recovery
     ours, theirs = now, now if now.plan.official else now.twin
     now = now.leader
     manifest, attempts = now.folder.manifest, now.folder.attempts
     shown = now.look or (attempts[-1] if attempts else None)
-    bundle, explained = recheck.recheck(now), explanation.explain(now, cells[0])
+    bundle, explained = recheck.recheck(now), explain(now, cells[0])
     return Report(
         folder=str(folder.path),
         notebook=str(now.folder.notebook_path),

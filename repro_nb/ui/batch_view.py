@@ -39,4 +39,8 @@ def sections(summary: Summary) -> list[Section]:
 
 def _table(table: PaperTable) -> list[Section]:
     cells = tables.beside_ours(table.results)
-    return [Section(table.heading, cells.header, cells.rows), *conclusions(table.conclusions)]
+    return [
+        Section(table.heading, cells.header, cells.rows),
+        Section("", (), [[cells.note]] * bool(cells.note)),
+        *conclusions(table.conclusions),
+    ]

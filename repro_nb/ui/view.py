@@ -237,7 +237,7 @@ def _study(report: Report) -> list[Section]:
         name = " and ".join(dict.fromkeys(each.table for each in report.results))
         sections += [
             Section(name, grid.header, grid.rows),
-            _list("", [tables.legend(report.results)]),
+            _list("", [f"{tables.legend(report.results)} {grid.note}".strip()]),
         ]
     if tables.foremost(report.conclusions):
         sections += conclusions(report.conclusions)

@@ -1,10 +1,10 @@
-"""A table that ends a page may go on at the top of the next, with no caption."""
+"""A table that ends a page may go on at the top of the next, with or without a caption."""
 
 import re
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
-from repro_nb.papers.document import Table
+from repro_nb.papers.document import Cell, Table
 from repro_nb.papers.pdf.captions import find_captions
 from repro_nb.papers.pdf.floats import find_tables
 from repro_nb.papers.pdf.grid import build_table
@@ -34,6 +34,35 @@ def whole_table(lines: list[Line], pages: list[Page], body: Body, speller: Spell
         following.lines = [line for line in following.lines if line not in ending]
         table, lines, page, last = whole, longer, beneath, following
     return table
+
+
+def carry_over(table: Table, earlier: list[Table]) -> None:
+    """A later part of a table has the first one's caption, and goes on with the last one's rows."""
+    parts = [known for known in earlier if known.label == table.label]
+    if parts and (re.match(r"\W*cont(inued|\.|’d)", table.caption, re.I) or not table.caption):
+        table.caption, table.section = parts[0].caption, parts[0].section
+        if parts[-1].page != table.page and parts[-1].title == table.title:
+            _carry_labels(table, parts[-1])
+
+
+def _carry_labels(table: Table, before: Table) -> None:
+    """Where its first row is blank at the left, under the same titles, the last labels hold."""
+    rows, above = table.rows(), before.rows()
+    depth = len([*takewhile(lambda row: not any(map(_VALUE.match, row)), rows)])
+    if not 0 < depth < min(len(rows), len(above)):
+        return
+    labels: list[str] = []
+    for row in above[depth:]:
+        blank = len([*takewhile(lambda text: not text, row)])
+        labels = [*(labels or row)[:blank], *row[blank:]]
+    for column, label in enumerate(labels[: len(rows[depth])]):
+        retitled = rows[depth - 1][column] != above[depth - 1][column]
+        if rows[depth][column] or retitled or _VALUE.match(label):
+            break
+        span = len([*takewhile(lambda row: not any(row), (r[: column + 1] for r in rows[depth:]))])
+        table.cells.append(Cell(label, depth, column, span))
+        if len(above) - 1 in before.guessed_rows:
+            table.guessed_rows.update(range(depth, depth + span))
 
 
 def _ends_the_page(lines: list[Line], page: Page, body: Body) -> bool:

@@ -11,6 +11,7 @@ _NUMBER = re.compile(
     r"[-+−–]?\$?(\d[\d,]*\.?\d*|\.\d+)(?:[eE][-+−]?\d+)?[%kKMB]?(?![\w.-]*[A-Za-z])"
 )
 _DECIMAL = re.compile(r"[-+−]?\d*\.\d+%?[*∗†]*(\^\S+|_?±\S+)?|[-–—]")
+_OPEN_LIST = re.compile(r"[\[({][^\])}]*,$")
 _WITH_GAIN = re.compile(r"\d\d\.\d+%? [-+−]\d\.\d+%?")
 
 
@@ -74,6 +75,8 @@ def _apart(before: Word, word: Word, size: float, verticals: list[Rule]) -> bool
         word.text.startswith("±") and before.text[-1] in "0123456789%"
     ):
         return gap > 2.5
+    if _OPEN_LIST.search(before.text):
+        return gap > 1.3
     if _WITH_GAIN.fullmatch(f"{before.text} {word.text}"):
         return gap > 0.75
     if _DECIMAL.fullmatch(before.text) and _DECIMAL.fullmatch(word.text):

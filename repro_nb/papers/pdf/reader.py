@@ -5,7 +5,7 @@ from pathlib import Path
 
 from repro_nb.papers.document import Document, Table
 from repro_nb.papers.pdf.captions import Caption, find_captions
-from repro_nb.papers.pdf.continuation import whole_table
+from repro_nb.papers.pdf.continuation import carry_over, whole_table
 from repro_nb.papers.pdf.floats import find_tables
 from repro_nb.papers.pdf.front import read_front
 from repro_nb.papers.pdf.margins import figure_lines, strip_margins, untangle_columns
@@ -78,7 +78,7 @@ def _read_page(
         grids = [grid for panel in panels if (grid := _table(caption, panel, pages, body, speller))]
         for grid in grids:
             grid.section = sections[id(caption.lines[0])]
-            _inherit_caption(grid, document.tables)
+            carry_over(grid, document.tables)
         document.tables.extend(grids)
         if not grids:
             document.notes.append(f"{caption.label} on page {page.number} could not be read.")
@@ -93,10 +93,3 @@ def _table(
         table.caption = speller.join(caption.texts)
         table.title = speller.join(line.text for line in panel.title)
     return table
-
-
-def _inherit_caption(table: Table, earlier: list[Table]) -> None:
-    """A table that runs over several pages has its caption on the first."""
-    if re.match(r"\W*cont(inued|\.|’d)", table.caption, re.I) or not table.caption:
-        first = next((known for known in earlier if known.label == table.label), table)
-        table.caption, table.section = first.caption, first.section

@@ -43,7 +43,7 @@ def comparison(result: Result) -> Figure:
     ticks = [f"{result.run_noun}s", "mean, 95%<br>interval"]
     x = {"range": [0, 1], "tickvals": [0.32, 0.76], "ticktext": ticks}
     y = {"range": [min(reach) - room, max(reach) + room]}
-    figure = _figure(f"Test {result.metric}", traces, "", x | {"tickangle": 0}, y)
+    figure = _figure(f"Test {result.bare_metric}", traces, "", x | {"tickangle": 0}, y)
     label = {"text": "paper", "showarrow": False, "font": {"color": GREEN, "size": 10}}
     place = {"x": 1, "xref": "paper", "xanchor": "right", "y": result.reported, "yanchor": "top"}
     figure["layout"]["annotations"] = [label | place]

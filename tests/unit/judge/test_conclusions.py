@@ -89,3 +89,34 @@ def test_a_lead_is_drawn_as_a_share_of_its_own_column(metric):
             each.claim = each.claim.model_copy(update={"table": table, "metric": metric})
     drawn = [in_percent(each) for each in conclude(rows)]
     assert drawn == [pytest.approx((share, share)) for share in (0.625, 1.25, 62.5)]
+
+
+def test_a_rows_parameters_are_part_of_its_method():
+    rows = [row("Tree", 80), row("Tree", 70), row("Bayes", 50), row("Tree", 10)]
+    for each, conditions in zip(rows, ["depth=9", "depth=2"], strict=False):
+        each.claim.conditions = {"parameter": conditions}
+    rows[-1].claim.conditions = {"horizon": "96"}
+    assert list(outcomes(*rows)) == [
+        ("Tree (depth=9)", "Tree (depth=2)"),
+        ("Tree (depth=9)", "Bayes"),
+    ]
+
+
+def test_without_an_own_row_those_that_ran_are_compared_and_ties_count_in_the_family():
+    a, b, c = [93.0, 93.2, 93.5], [86.0, 86.4, 85.9], [87.0, 87.2, 86.9]
+    rows = [row("Tree", 86, b), row("Best", 97), row("Forest", 93, a), row("Twin", 86, c)]
+    assert {pair: said for pair, said in outcomes(*rows).items() if pair[0] != "Best"} == {
+        ("Forest", "Tree"): ("holds", "run"),
+        ("Forest", "Twin"): ("holds", "run"),
+    }
+    first = next(each for each in conclude(rows) if each.interval)
+    test = stats.ttest_ind(a, b, equal_var=False)
+    assert first.interval == pytest.approx(tuple(test.confidence_interval(1 - 0.05 / 3)))
+
+
+def test_equal_methods_rarely_differ_where_every_pair_is_tested():
+    draw, wrong = np.random.default_rng(0).normal, 0
+    for _ in range(200):
+        rows = [row(name, draw(80), draw(80, size=3).tolist()) for name in "ABCDE"]
+        wrong += any(each.outcome in ("holds", "reversed") for each in conclude(rows))
+    assert wrong / 200 <= 0.05

@@ -4,8 +4,10 @@ import pytest
 from support_pdf import RESULTS, ROMAN, Typesetter, rows_of
 
 from repro_nb.papers.claims.reading import read_tables
+from repro_nb.papers.pdf.page import Line, Word
+from repro_nb.papers.pdf.phrases import cell_phrases
 from repro_nb.papers.pdf.reader import read_pdf
-from repro_nb.papers.pdf.spelling import character
+from repro_nb.papers.pdf.spelling import Speller, character
 
 PLAIN = [[text.removeprefix("*") for text in row] for row in RESULTS]
 
@@ -211,3 +213,34 @@ def test_a_table_goes_on_over_the_page_without_a_caption(paper, header, caption,
     paper.table([*header, *more], caption, above=False, depth=len(header))
     paper.paragraph()
     assert rows_of(read_pdf(paper.save()).tables[0]) == PLAIN + more * goes_on
+
+
+@pytest.mark.parametrize(
+    ("caption", "title", "label"),
+    [
+        ("Table 1: continued from previous page", "Model", "Otter"),
+        ("Table 1: continued from previous page", "Noise", ""),
+        ("Table 2: Test accuracy with noise.", "Model", ""),
+    ],
+)
+def test_a_label_holds_for_its_rows_on_the_next_page(paper, caption, title, label):
+    header = ["Parameters", "Lakes", "Rivers"]
+    first = [["Heron", "depth=1", "60.1", "61.1"], ["Otter", "depth=2", "62.1", "63.1"]]
+    paper.table([["Model", *header], *first], "Table 1: Test accuracy.", align="left")
+    paper.paragraph()
+    paper.page()
+    rows = [["", f"depth={n}", f"7{n}.1", f"8{n}.1"] for n in (3, 4)]
+    rows += [["Beaver", f"width={n}", "50.1", "51.1"] for n in (1, 2)]
+    paper.table([[title, *header], *rows], caption, align="left")
+    paper.paragraph()
+    last = read_pdf(paper.save()).tables[-1]
+    assert [row[0] for row in last.rows()[1:]] == [label, label, "Beaver", "Beaver"]
+
+
+def test_a_list_in_brackets_is_one_cell():
+    def cells(*texts):
+        words = [Word(text, 40 * n, 40 * n + 32, 100, 10) for n, text in enumerate(texts)]
+        return [each.text for each in cell_phrases([Line(words)], [], [], Speller([]))]
+
+    assert cells("sizes=[100,", "10]") == ["sizes=[100, 10]"]
+    assert cells("sizes=[100],", "10") == ["sizes=[100],", "10"]

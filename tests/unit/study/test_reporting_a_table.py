@@ -11,7 +11,10 @@ import repro_nb
 from repro_nb.api import steering
 from repro_nb.batches.summary import row_of
 from repro_nb.core import tables
+from repro_nb.core.evidence import Evidence
 from repro_nb.core.study import Conclusion
+from repro_nb.judge.experiment import Experiment
+from repro_nb.report import explanation
 from repro_nb.store.folder import Folder
 from repro_nb.ui import view
 from repro_nb.ui.inspector import leads
@@ -89,3 +92,25 @@ def test_a_cell_is_named_by_the_metric_that_is_scored_and_still_finds_its_claim(
         places = tables.places_of_its_claim(cell)
         (row,) = (row for place in places for row in steering.claims(unnamed.folder, place))
         assert (row.claim.method, row.claim.metric) == (cell.method, "")
+
+
+def test_an_export_of_one_cell_leads_with_its_verdict(tmp_path):
+    rows = "| Method | Cora |\n|---|---|\n| Fernnet | 60.0 |\n| GCN | 81.0 |\n"
+    text = f"# Edges\n\n## Experiments\n\n{PUBLIC}\n\nTable 1: Test accuracy (%).\n\n{rows}"
+    (tmp_path / "paper.md").write_text(text)
+    folder = repro_nb.load(tmp_path / "paper.md", method="GCN", dir=tmp_path / "run").folder
+    add_look(folder, [80.9, 81.0, 81.1])
+    page = Path(repro_nb.export(folder, tmp_path / "out").report).read_text("utf-8")
+    assert page.index('class="card verdict') < page.index("<h2>Conclusions</h2>")
+
+
+def test_a_cell_says_that_a_baseline_settled_the_others_protocol_otherwise(unnamed):
+    ours = Experiment(Folder(Path(unnamed.folder)))
+    other = Experiment(ours.folder.companions()[0])
+    assert "This cell runs" not in explanation.explain(ours, unnamed.results[0], [other])
+    evidence = Evidence(kind="calibration", confirmed_by="the “Mean” baseline")
+    other.decisions["split"] = other.decisions["split"].changed("6:2:2", "somatic", evidence)
+    assert (
+        "This cell runs with split = public, but others of the table with split = 6:2:2, which the"
+        " “Mean” baseline confirms."
+    ) in explanation.explain(ours, unnamed.results[0], [other])
