@@ -55,12 +55,12 @@ def conclusions(report: Report, render: Render = svg) -> str:
             axes.errorbar((low + high) / 2, row, xerr=(high - low) / 2, fmt="o", color=colour)
         axes.axvline(0, color=INK, linewidth=1)
         axes.set_yticks(range(len(shown)), labels)
-        below = "lead in % of the leader's printed number, with its widened 95% interval"
+        below = "lead in % of the leader's printed number,\nwith its widened 95% interval"
         axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel=below)
         axes.set_title(cut, fontsize="medium")
         axes.tick_params(axis="y", length=0)
 
-    return render(draw, WIDTH, 0.8 + pitch * (len(shown) + bool(cut))) if shown else ""
+    return render(draw, WIDTH, 0.95 + pitch * (len(shown) + bool(cut))) if shown else ""
 
 
 def _spread(result: Result) -> list[float]:
