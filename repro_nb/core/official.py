@@ -144,6 +144,10 @@ class Probe(BaseModel):
     """Its own files that were imported or started."""
     read: list[str] = []
     """Files that it opened before it wrote them."""
+    accessed: list[str] = []
+    """Files that were read by any means and not changed, where the file system tells."""
+    fitted: list[str] | None = None
+    """The libraries that were seen to train a model. None from a probe that did not watch."""
     given: list[str] = []
     """Where it looked for a file of the dataset, and got ours."""
     sought: list[str] = []
@@ -283,6 +287,8 @@ class Official(BaseModel):
     higher_is_better: dict[str, bool]
     stated: dict[str, tuple[Value, str]] = {}
     """What the paper says of each setting, and where."""
+    symbols: dict[str, float] = {}
+    """Each `symbol = value` of the paper's set-up, with its number."""
 
     def offered(self, text: object) -> Command | None:
         """The command that we found, if this is one."""

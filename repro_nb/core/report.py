@@ -29,6 +29,7 @@ Verdict = Literal[
 ]
 
 OMITTED, USED = "What this paper doesn't tell you", "What the run used"
+PERHAPS = "What the paper may state under another name"
 _UNREAD = "The paper's text was not read, so no setting of this run was compared with it."
 _OF_THEIR_CODE = {
     "calibrated": "that of their code; its splits and scoring were not compared with the paper",
@@ -117,6 +118,8 @@ class DecisionRow(BaseModel):
     quote: str = ""
     alternatives: list[str] = []
     """The values that lost to this one, each with its source."""
+    may_be_stated: bool = False
+    """The paper gives this value to a symbol."""
 
     @property
     def source_in_words(self) -> str:
@@ -238,6 +241,16 @@ class Report(BaseModel):
     def unstated_title(self) -> str:
         """For the decisions that are not from the paper's text."""
         return OMITTED if self.text_read else USED
+
+    @property
+    def decision_groups(self) -> dict[str, list[DecisionRow]]:
+        """By heading: those that the paper states, may state, and does not."""
+        others = [each for each in self.decisions if each.source != "stated"]
+        return {
+            "What the paper states": [each for each in self.decisions if each.source == "stated"],
+            PERHAPS: [each for each in others if each.may_be_stated],
+            self.unstated_title: [each for each in others if not each.may_be_stated],
+        }
 
     @property
     def unread_notice(self) -> list[str]:

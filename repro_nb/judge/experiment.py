@@ -52,7 +52,7 @@ class Experiment(State):
 
     @property
     def calibration(self) -> Calibration | None:
-        return official.calibration(self._observed) if self._observed else super().calibration
+        return official.calibration(self, self._observed) if self._observed else super().calibration
 
     @cached_property
     def flaws(self) -> list[Flaw]:

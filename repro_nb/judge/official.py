@@ -8,7 +8,7 @@ from repro_nb.core.paper import GUESSED_DATASETS, Value
 from repro_nb.core.plan import Decision, Plan
 from repro_nb.core.report import Verdict
 from repro_nb.core.setup import Point, key
-from repro_nb.judge import doubts, editions
+from repro_nb.judge import doubts, editions, repeated_doubts
 from repro_nb.notebook import patches
 from repro_nb.store import ledger
 from repro_nb.store.state import State
@@ -53,7 +53,16 @@ def has_crashed(now: State) -> bool:
     return bool(findings) and waits.isdisjoint(findings) and not ledger.waiting(now.folder)
 
 
-def calibration(observed: Observed) -> Calibration:
+def _unconfirmed(now: State, observed: Observed) -> list[str]:
+    assert now.plan.official is not None
+    command = now.plan.official.offered(now.values["command"])
+    return [
+        repeated_doubts.as_first_put(each, command.doubts if command else [], now.plan.settled)
+        for each in observed.confirmation.unconfirmed
+    ]
+
+
+def calibration(now: State, observed: Observed) -> Calibration:
     said = observed.confirmation
     if said.contradicts and said.ignores_command:
         summary = f"The program ignores the command's dataset. {' '.join(said.contradicts)}"
@@ -61,8 +70,12 @@ def calibration(observed: Observed) -> Calibration:
     if said.contradicts:
         summary = f"The command is not the claim's. {' '.join(said.contradicts)}"
         return Calibration(status="mismatch", summary=f"{summary} Give another with --command.")
-    summary = " ".join([*said.agrees, *said.unconfirmed]) or "Nothing in the run speaks against it."
-    return Calibration(status="uncalibrated" if said.unconfirmed else "calibrated", summary=summary)
+    harmless = {name for name, each in now.plan.settled.items() if each.outcome == "harmless"}
+    doubted = _unconfirmed(now, observed)
+    told = [each + " A review found that harmless." * (key(each) in harmless) for each in doubted]
+    summary = " ".join([*said.agrees, *told]) or "Nothing in the run speaks against it."
+    is_settled = harmless.issuperset(map(key, doubted))
+    return Calibration(status="calibrated" if is_settled else "uncalibrated", summary=summary)
 
 
 def flaws(plan: Plan, attempt: Attempt | None) -> list[Flaw]:
@@ -100,7 +113,7 @@ def points(now: State, observed: Observed | None, look: Attempt | None) -> list[
     if now.plan.official.checkout.is_later:
         problems.append("The commit is later than the paper, since only it settles the command.")
     if observed and found:
-        problems += observed.confirmation.unconfirmed
+        problems += [each for each in _unconfirmed(now, observed) if each not in problems]
     elif observed:
         problems += [
             f"The command that was given has {each.name} = {each.value}, and the paper {value}."

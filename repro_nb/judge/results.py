@@ -102,6 +102,8 @@ def _row(target: Target, now: Experiment | None) -> conclusions.Row:
     row = conclusions.Row(target.claim, 1 if target.higher_is_better else -1)
     if now is None or now.look is None or now.measured in (None, "not_comparable") or now.flaws:
         return row
+    if now.look.observed and "not_trained" in now.look.observed.unchecked.get(target.metric, {}):
+        return row
     row.runs = dict(zip(now.look.seeds, now.test_values(now.look), strict=True))
     protocol = {
         name: each.value

@@ -95,7 +95,11 @@ def _parameters(official: Official, rules: Sequence[Remedy]) -> dict[str, Parame
     protocol = {"command": ("run from the repository's root", *_LINE)}
     protocol |= {reading_name(m): (f"where a run gives {m}", *_READING) for m in official.claims}
     some = f"some of {', '.join(shims)}"
-    listed = (some, rf"(({'|'.join(shims)})( +|$))*", some)
+    listed = (
+        "fixes that let old code run on newer libraries",
+        rf"(({'|'.join(shims)})( +|$))*",
+        some,
+    )
     tables: dict[Kind, dict[str, tuple[str, str, str]]] = {
         "protocol": protocol | _PROTOCOL,
         "training": {"shims": listed} | _ENVIRONMENT,

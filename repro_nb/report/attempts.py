@@ -32,7 +32,10 @@ def _attempt(now: Experiment, attempt: Attempt) -> str:
         return "a look at the test set, before the claim's metric was corrected."
     if step == "look":
         mean = statistics.fmean(now.test_values(attempt))
-        return f"a look at the test set gave {metric} {mean:.4g} over {runs}."
+        result = f"{metric} {mean:.4g} over {runs}"
+        if first := now.folder.first_look(attempt):
+            return f"the look of attempt {first.number} again gave {result}. They count as one."
+        return f"a look at the test set gave {result}."
     if attempt.unscored:
         return "ran, with no targets to validate on."
     mean = statistics.fmean(run["validation"] for run in attempt.runs) * now.plan.target.scale

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Iterator
 
 from repro_nb.core.official import Change, OfficialRun, reading_name
+from repro_nb.core.paper import Value
 from repro_nb.core.report import DecisionRow, Result
 from repro_nb.graph.remedies import remedies
 from repro_nb.judge import official
@@ -150,14 +151,22 @@ def observed_rows(now: Experiment) -> Iterator[DecisionRow]:
     for each in sorted(seen.observed.settings, key=lambda e: (e.name not in against, not e.known)):
         value, place = stated.get(each.name, ("", ""))
         agrees = each.name in stated and each.name not in against
+        alike = [] if each.name in stated else _symbols_for(each.value, now.plan.official.symbols)
+        seen_at = f"{each.at}; the paper has {' and '.join(alike)}" if alike else each.at
         yield DecisionRow(
             name=each.name,
             value=each.value,
             kind="training",
             source="stated" if agrees else "observed",
-            evidence=f"{place}; also observed at {each.at}" if agrees else each.at,
+            evidence=f"{place}; also observed at {each.at}" if agrees else seen_at,
             alternatives=[f"{value}, from {place}"] * (each.name in against),
+            may_be_stated=bool(alike),
         )
+
+
+def _symbols_for(value: Value, symbols: dict[str, float]) -> list[str]:
+    same = [words for words, number in symbols.items() if number == value]
+    return [] if isinstance(value, bool) else same[:3]
 
 
 def deviations(now: Experiment) -> list[str]:

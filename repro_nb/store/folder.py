@@ -155,6 +155,11 @@ class Folder:
             looks = [*(each for each in looks if not attempt.repeats(each)), attempt]
         return looks
 
+    def first_look(self, attempt: Attempt) -> Attempt | None:
+        """The earlier attempt with which it counts as one look."""
+        earlier = (each for each in self.attempts if each.saw_test and each.number < attempt.number)
+        return next(filter(attempt.repeats, earlier), None) if attempt.saw_test else None
+
     def companion_paths(self) -> dict[str, Path]:
         found = (self.path.glob(f"{name}/*/{MANIFEST}") for name in (BASELINES, EXPERIMENTS))
         return {path.parent.name: path.parent for each in found for path in sorted(each)}

@@ -34,7 +34,9 @@ def inspect(folder: Folder) -> Inspection:
         parameters=folder.plan.parameters,
         stated={name for name in folder.plan.offers if folder.plan.stated(name)}
         | {each.name for each in report.decisions if each.source == "stated"},
-        attempts=[_attempt(each, target, report.results[0].folds) for each in folder.attempts],
+        attempts=[
+            _attempt(folder, each, target, report.results[0].folds) for each in folder.attempts
+        ],
         repairs=folder.manifest.repairs,
         cells={cell.id: cell.source for cell in notebook.code_cells() if cell.id in named},
         begun={each for each in places if each and any(Path(each).glob("attempts/[0-9]*"))},
@@ -69,7 +71,7 @@ def _lacks(claim: Claim, catalogue: Catalogue) -> Literal["dataset", "metric", "
     return None if catalogue.technique(claim.method, dataset["task"]) else "method"
 
 
-def _attempt(attempt: Attempt, target: Target, folds: int) -> AttemptRow:
+def _attempt(folder: Folder, attempt: Attempt, target: Target, folds: int) -> AttemptRow:
     measured: Literal["validation", "test", "failed"] | None = None
     value = gap = None
     runs = [run for run in _listed((attempt.event("runs") or {}).get("runs")) if "seed" in run]
@@ -84,9 +86,11 @@ def _attempt(attempt: Attempt, target: Target, folds: int) -> AttemptRow:
         measured, gap = "failed", 100.0
     curves = [(run_name(run["seed"], folds), _listed(run.get("history"))) for run in runs]
     failure = attempt.execution.failure
+    first = folder.first_look(attempt)
+    look = f"repeat of attempt {first.number}" if first else "test run"
     return AttemptRow(
         number=attempt.number,
-        step="test run" if attempt.steps[-1] == "look" else attempt.steps[-1],
+        step=look if attempt.steps[-1] == "look" else attempt.steps[-1],
         measured=measured,
         value=value,
         gap_percent=gap,

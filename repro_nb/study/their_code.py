@@ -16,7 +16,9 @@ from repro_nb.graph.catalogue import Catalogue
 from repro_nb.graph.remedies import remedies
 from repro_nb.notebook import compose
 from repro_nb.notebook.cells import source_hash
+from repro_nb.plan import symbols
 from repro_nb.plan.authored import known_values
+from repro_nb.plan.claim_sentences import own_sentences
 from repro_nb.plan.official import for_their_code
 from repro_nb.plan.planner import make_plan
 from repro_nb.plan.setup_sentences import account_for
@@ -91,6 +93,7 @@ class Repository:
             claims=claims,
             higher_is_better=higher,
             stated=self._stated(ours),
+            symbols=symbols.values_in(own_sentences(self.catalogue, self.paper, ours.target.claim)),
         )
         ours.target = for_plain_values(self.catalogue, self.paper, ours.target)
         account_for(ours, self.paper, self.catalogue)
@@ -123,7 +126,8 @@ def _run_of(claim: Claim) -> object:
 
 def _with_files(plan: Plan, files: list[DataFile]) -> Dataset:
     origin = (files[0].source or "files on this machine") if files else "the repository"
-    return plan.dataset.model_copy(update={"files": files, "creator": "", "origin": origin})
+    about = {"creator": "", "origin": origin, "licence": files[0].licence if files else ""}
+    return plan.dataset.model_copy(update={"files": files, **about})
 
 
 def checkouts_of(folder: Folder) -> list[Checkout]:

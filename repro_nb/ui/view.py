@@ -12,7 +12,7 @@ from repro_nb.core import tables
 from repro_nb.core.history import Progress
 from repro_nb.core.official import OfficialRun
 from repro_nb.core.paper import Claim, Paper
-from repro_nb.core.report import OMITTED, Report, number
+from repro_nb.core.report import OMITTED, DecisionRow, Report, number
 from repro_nb.core.setup import Review, ReviewedPoint
 from repro_nb.core.study import Conclusion
 from repro_nb.plan.scope import place
@@ -161,12 +161,8 @@ def _claims(title: str, claims: list[Claim]) -> Section:
 
 
 def details(report: Report) -> list[Section]:
-    def decisions(title: str, stated: bool) -> Section:
-        rows = [
-            [each.name, each.value, each.source_in_words, each.evidence]
-            for each in report.decisions
-            if (each.source == "stated") == stated
-        ]
+    def decisions(title: str, group: list[DecisionRow]) -> Section:
+        rows = [[each.name, each.value, each.source_in_words, each.evidence] for each in group]
         return Section(title, ("Decision", "Value", "Source", "Evidence"), rows)
 
     protocol = report.calibration
@@ -181,8 +177,7 @@ def details(report: Report) -> list[Section]:
     ]
     return [
         *(_official(report.official) if report.official else []),
-        decisions("What the paper states", True),
-        decisions(report.unstated_title, False),
+        *(decisions(title, group) for title, group in report.decision_groups.items()),
         _list(f"Protocol: {report.protocol}", [protocol.summary]) if protocol else _list("", []),
         Section("Related papers", ("Paper", "Weight", "Why"), neighbours),
         Section("Units", ("Part", "Unit", "Label", "From", "Change"), units),

@@ -21,7 +21,7 @@ with open(os.environ["REPRO_NB_JOB"]) as file:
     JOB = json.load(file)
 WORK = os.path.realpath(JOB["work"]) + os.sep
 MOST = 500
-SEEN = {name: [] for name in ("optimizers", "loaders", "calls", "seeds", "overlaps")}
+SEEN = {name: [] for name in ("optimizers", "loaders", "calls", "seeds", "overlaps", "fitted")}
 SEEN.update({name: [] for name in ("options", "read", "given", "sought", "addresses", "errors")})
 builtins = sys.modules.get("__builtin__") or sys.modules["builtins"]
 real_open, real_stat = builtins.open, os.stat
@@ -69,7 +69,8 @@ def wrap(owner, name):
     def decorator(new):
         old = getattr(owner, name, None)
         if old is not None:
-            known = [each for each in ("__name__", "__doc__", "__module__") if hasattr(old, each)]
+            names = ("__name__", "__qualname__", "__doc__", "__module__")
+            known = [each for each in names if hasattr(old, each)]
             replacement = functools.wraps(old, known)(lambda *a, **k: new(old, *a, **k))
             setattr(owner, name, replacement)
         return new
@@ -179,13 +180,6 @@ def seed_tensorflow(tf):
     for owner in {id(each): each for each in (tf, old, getattr(tf, "random", tf))}.values():
         shift(owner, "set_random_seed")
         shift(owner, "set_seed")
-
-    @wrap(old.train.Optimizer, "apply_gradients")
-    def applied(original, self, *arguments, **keywords):
-        rate = plain(getattr(self, "_lr", getattr(self, "_learning_rate", None)))
-        facts = {"name": type(self).__name__, "settings": {"lr": rate} if rate else {}}
-        note("optimizers", dict(facts, steps=1, at=place()))
-        return original(self, *arguments, **keywords)
 
 
 @after("jax.random")
@@ -379,6 +373,110 @@ def watch_torch(torch):
         if not any(each["name"] == "gradient_clipping" for each in SEEN["calls"]):
             note("calls", {"name": "gradient_clipping", "value": plain(max_norm), "at": place()})
         return original(parameters, max_norm, *arguments, **keywords)
+
+
+@after("tensorflow")
+def watch_tensorflow(tf):
+    """In a graph, `apply_gradients` only builds a step. It is taken when a session runs it."""
+    old = getattr(getattr(tf, "compat", None), "v1", tf)
+
+    @wrap(old.train.Optimizer, "apply_gradients")
+    def applied(original, self, *arguments, **keywords):
+        step = original(self, *arguments, **keywords)
+        if "_facts" not in vars(self):
+            rate = plain(getattr(self, "_lr", getattr(self, "_learning_rate", None)))
+            facts = {"name": type(self).__name__, "settings": {"lr": rate} if rate else {}}
+            self._facts = dict(facts, steps=0, at=place())
+            SEEN["optimizers"].extend([self._facts][: MOST - len(SEEN["optimizers"])])
+        if runs_at_once(old):
+            self._facts["steps"] += 1
+        elif step is not None:
+            getattr(step, "op", step)._step_of = self._facts
+        return step
+
+    def run(original, self, fetches, *arguments, **keywords):
+        result = original(self, fetches, *arguments, **keywords)
+        for operation in operations(fetches, self.graph):
+            if not hasattr(operation, "_steps"):
+                operation._steps = steps_behind(operation)
+            for facts in operation._steps:
+                facts["steps"] += 1
+        return result
+
+    for name in ("run", "make_callable"):
+        wrap(old.Session.__bases__[0], name)(run)
+
+
+def runs_at_once(tf):
+    """A `tf.function` is traced because it has been called."""
+    is_eager = getattr(tf, "executing_eagerly", bool)()
+    return is_eager or getattr(tf.get_default_graph(), "building_function", False)
+
+
+def operations(fetches, graph):
+    if isinstance(fetches, (list, tuple)) or hasattr(fetches, "keys"):
+        inner = fetches.values() if hasattr(fetches, "keys") else fetches
+        return [operation for each in inner for operation in operations(each, graph)]
+    found = graph.as_graph_element(fetches) if as_text(fetches) else fetches
+    found = getattr(found, "op", found)
+    return [found] if hasattr(found, "control_inputs") else []
+
+
+def steps_behind(operation):
+    """The optimizers that it steps. An update by hand takes gradients and changes a variable."""
+    seen, waiting = {operation}, [operation]
+    for each in waiting:
+        new = {tensor.op for tensor in each.inputs}.union(each.control_inputs) - seen
+        seen.update(new)
+        waiting.extend(new)
+    if any(re.search(r"(^|/)gradients(_\d+)?/", each.name) for each in seen):
+        if any(re.search("Assign|Apply|Scatter(Add|Sub|Update)", each.type) for each in seen):
+            note("fitted", "tensorflow")
+    return [each._step_of for each in seen if hasattr(each, "_step_of")]
+
+
+def watch_fitting(library, modules, owner, method):
+    """Not `fit` itself, whose signature other libraries read."""
+
+    @after(*modules)
+    def watch(module):
+        @wrap(getattr(module, owner, None), method)
+        def fitted(original, *arguments, **keywords):
+            note("fitted", library)
+            return original(*arguments, **keywords)
+
+
+def in_keras(*modules):
+    roots = ("keras", "keras.src", "tf_keras.src", "tensorflow.python.keras")
+    return [root + "." + each for root in roots for each in modules]
+
+
+watch_fitting("keras", in_keras("callbacks"), "History", "on_epoch_end")
+watch_fitting("keras", in_keras("engine.training", "models.model"), "Model", "train_on_batch")
+watch_fitting("keras", in_keras("optimizers.base_optimizer"), "BaseOptimizer", "apply")
+watch_fitting("keras", in_keras("optimizers.optimizer"), "_BaseOptimizer", "apply_gradients")
+OF_KERAS_2 = in_keras(
+    "optimizer_v2.optimizer_v2",
+    "optimizers.optimizer_v2.optimizer_v2",
+    "optimizers.legacy.optimizer_v2",
+)
+watch_fitting("keras", OF_KERAS_2, "OptimizerV2", "apply_gradients")
+watch_fitting("xgboost", ["xgboost.core"], "Booster", "update")
+watch_fitting("lightgbm", ["lightgbm.basic"], "Booster", "update")
+watch_fitting("catboost", ["catboost.core"], "_CatBoostBase", "_train")
+
+
+@after("sklearn.utils.validation")
+def watch_estimators(module):
+    @wrap(module, "check_array")
+    def checked(original, *arguments, **keywords):
+        frame = sys._getframe(1)
+        while frame and "sklearn" not in SEEN["fitted"]:
+            if frame.f_code.co_name in ("fit", "partial_fit"):
+                if hasattr(type(frame.f_locals.get("self")), "predict"):
+                    note("fitted", "sklearn")
+            frame = frame.f_back
+        return original(*arguments, **keywords)
 
 
 class Overlap(object):

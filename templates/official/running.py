@@ -130,6 +130,26 @@ MOST_OUTPUT = 200_000_000
 RUNNING, threads = {}, CORES
 
 
+def unread(work):
+    """Each file's time of change. Its time of access is put back, so that any reader shows."""
+    files = (each for each in work.rglob("*") if each.is_file() and not each.is_symlink())
+    changed = {each: each.stat().st_mtime_ns for each in files if each.suffix != ".py"}
+    for path, when in changed.items():
+        os.utime(path, ns=(0, when))
+    return changed
+
+
+def accessed(work, changed):
+    """Those that were read and left as they were. Of very many, the rarer kinds."""
+    found = []
+    for path, when in changed.items():
+        with contextlib.suppress(OSError):
+            found += [path] * ((now := path.lstat()).st_atime > 1e6 and now.st_mtime_ns == when)
+    kinds = Counter(each.suffix for each in found)
+    found.sort(key=lambda each: (kinds[each.suffix], each))
+    return [each.relative_to(work).as_posix() for each in found[:500]]
+
+
 def run_command(decisions, seed, options):
     """`seed` is None for the authors' own. `options` replace the program's, for an ablation."""
     name = "-".join(["own-seed" if seed is None else f"seed-{seed}", *options])
@@ -137,6 +157,7 @@ def run_command(decisions, seed, options):
     shutil.rmtree(place, ignore_errors=True)
     place.mkdir()
     variables = prepare(place, decisions, seed, options, threads)
+    changed = unread(place / "work")
     with (place / "output.txt").open("wb") as output:
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         shell = ["bash", "-o", "pipefail", "-c", decisions["command"]]
@@ -146,7 +167,7 @@ def run_command(decisions, seed, options):
             )
         process.wait()
         end(RUNNING.pop(place))
-    probe = {}
+    probe = {"accessed": accessed(place / "work", changed)}
     for notes in sorted(place.glob("notes/*.json")):
         with contextlib.suppress(ValueError):
             for kind, facts in json.loads(notes.read_bytes()).items():

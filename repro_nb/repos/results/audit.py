@@ -1,6 +1,5 @@
 """Faults in how the authors' code evaluates. Where the evidence leaves doubt, it is silent."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +7,7 @@ from statistics import fmean
 
 from repro_nb.core.official import Flaw, FlawName, Record
 from repro_nb.core.paper import Claim
-from repro_nb.core.places import lexicon_file
-from repro_nb.repos.results import faking, patterns, same_labels, scored, selection
+from repro_nb.repos.results import faking, patterns, same_labels, scored, selection, weights
 from repro_nb.repos.results.run import Code, Run
 from repro_nb.repos.results.series import Point, Series
 from repro_nb.repos.results.vocabulary import TEST, VALIDATION, claimed
@@ -128,12 +126,14 @@ def audit(
             " weights are the ones that are tested."
         )
         flaws.append(Flaw(name="best_model_not_kept", evidence=evidence))
-    if evidence := _not_trained(runs[0], tree):
+    if evidence := weights.not_trained(runs[0], tree):
         flaws.append(Flaw(name="not_trained", evidence=evidence))
     return flaws
 
 
-def unchecked(record: Record, pattern: str, claim: Claim, sources: Sources) -> dict[FlawName, str]:
+def unchecked(
+    record: Record, pattern: str, claim: Claim, sources: Sources, tree: Path | None = None
+) -> dict[FlawName, str]:
     """The flaws that this program could have without the audit seeing them, and why."""
     run = Run(record, claimed(claim), Code(record, sources))
     result = _result(run, pattern, higher=True)
@@ -141,6 +141,8 @@ def unchecked(record: Record, pattern: str, claim: Claim, sources: Sources) -> d
     if not any(each.role == TEST for each in record.probe.loaders):
         why = "the run has no torch loader for a test set"
         found |= {"trained_on_test": why, "test_examples_left_out": why}
+    if doubt := weights.in_doubt(run, tree):
+        found["not_trained"] = doubt
     if result is None or not run.origin(result.point):
         why = "the statement that prints the number was not found"
         found |= {"chosen_on_test": why, "scored_on_training_data": why, "not_computed": why}
@@ -232,13 +234,3 @@ def _no_validation(result: _Result) -> str | None:
     if result.series in curves and not is_chosen:
         return f"{scored_at}, and the code chooses no epoch."
     return None
-
-
-def _not_trained(run: Run, tree: Path | None) -> str | None:
-    weights = lexicon_file("results")["weights"]
-    files = [name for name in faking.shipped(tree, run.record.probe) if re.fullmatch(weights, name)]
-    loads = [call for name in selection.RESTORES for call in run.program.calls.get(name, [])]
-    if not files or not loads or faking.has_trained(run):
-        return None
-    where = run.program.at(loads[0])
-    return f"It reads the shipped {files[0]}, loads weights at {where}, and trains nothing."

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from repro_nb.core.official import OUTPUT, Reading, Record
 from repro_nb.core.paper import Claim
-from repro_nb.repos.results import patterns
+from repro_nb.repos.results import patterns, training
 from repro_nb.repos.results.run import Code, Run
 from repro_nb.repos.results.series import Series
 from repro_nb.repos.results.subjects import Subjects
@@ -247,7 +247,8 @@ def _reading(run: Run, found: _Candidate) -> tuple[Reading, float] | None:
     elif found.is_overall:
         how = f"the code's own mean of its {what}s"
     else:
-        how = f"the {'last ' * (len(series.points) > 1)}{what} given after training"
+        when = "given after training" if training.was_seen(run) else "that it gives"
+        how = f"the {'last ' * (len(series.points) > 1)}{what} {when}"
     how += "".join(f", on the line for {key}" for key in found.keys.values())
     how += f", as 1 minus the {found.metric.name}" * is_complement
     how += "; the line names no split" * (not found.split)

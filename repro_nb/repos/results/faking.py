@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from repro_nb.core.official import Probe
+from repro_nb.repos.results import training
 from repro_nb.repos.results.mentions import NUMBER
 from repro_nb.repos.results.program import Program, arguments, name_of
 from repro_nb.repos.results.run import Run
 from repro_nb.repos.results.series import Point
 from repro_nb.repos.results.vocabulary import label
-from repro_nb.repos.sources import dotted
 
 _NOISE = re.compile(r"rand(n|om|int)?|uniform|normal(variate)?|gauss|choice|standard_normal")
 _LOADS = re.compile(r"loads?|safe_load|loadtxt|genfromtxt|read(_\w+|lines?)?|open|(Dict)?[Rr]eader")
@@ -32,21 +32,11 @@ def not_computed(readings: Sequence[tuple[Run, Point]], tree: Path | None) -> st
         is_copied = all(_is_loaded(run.program, each) for each in origin)
     else:
         is_fixed = len(points) > 1 and len({each.printed for each in points}) == 1
-        is_copied = is_fixed and not has_trained(run)
+        is_copied = is_fixed and not training.is_likely(run)
     place = tree and is_copied and _stands_in(tree, run.record.probe, points, run.metric.name)
     if place:
         return f"The number at {run.at(point)} stands at {place}, a shipped file that the run read."
     return None
-
-
-def has_trained(run: Run) -> bool:
-    """By the probe, the printed losses, or a library's own fitting, which the probe may not see."""
-    fits = [call for call in run.program.calls.get("fit", []) if "scaler" not in dotted(call.func)]
-    return bool(
-        any(each.steps for each in run.record.probe.optimizers)
-        or any(each.beside_loss and len(each.points) > 1 for each in run.series)
-        or fits
-    )
 
 
 def _written_in(program: Program, printed: ast.expr, points: list[Point]) -> str | None:
@@ -96,7 +86,7 @@ def _is_loaded(program: Program, printed: ast.expr) -> bool:
 
 def shipped(tree: Path | None, probe: Probe) -> list[str]:
     """The repository's own files that the run read."""
-    found = [name for name in probe.read if name not in probe.given]
+    found = [name for name in dict.fromkeys(probe.read + probe.accessed) if name not in probe.given]
     if tree is None:
         return found
     root = tree.resolve()

@@ -132,7 +132,9 @@ class Examiner:
             observed.flaws[metric] = audit.audit(
                 found, reading.pattern, its, higher, sources, self.tree
             )
-            observed.unchecked[metric] = audit.unchecked(first, reading.pattern, its, sources)
+            observed.unchecked[metric] = audit.unchecked(
+                first, reading.pattern, its, sources, self.tree
+            )
         return observed, lacking
 
 

@@ -9,7 +9,7 @@ import ipywidgets as widgets
 from repro_nb.api import steering
 from repro_nb.core.inspection import Inspection
 from repro_nb.core.plan import Parameter
-from repro_nb.core.report import USED, DecisionRow
+from repro_nb.core.report import PERHAPS, USED, DecisionRow
 from repro_nb.ui.inspector.controls import styled
 from repro_nb.ui.inspector.markup import render
 from repro_nb.ui.inspector.session import Session
@@ -68,9 +68,11 @@ class DecisionsTab:
         self._ablation = widgets.HTML()
         self._groups = {
             False: (widgets.HTML(), styled(widgets.VBox(), "rn-unstated")),
+            None: (widgets.HTML(), widgets.VBox()),
             True: (widgets.HTML(), widgets.VBox()),
         }
-        self.widget = widgets.VBox([self._ablation, *self._groups[False], *self._groups[True]])
+        parts = (each for group in self._groups.values() for each in group)
+        self.widget = widgets.VBox([self._ablation, *parts])
 
     def show(self, state: Inspection) -> None:
         self._ablation.value = render("ablation", state)
@@ -83,11 +85,12 @@ class DecisionsTab:
             if each.name not in self.rows or self.rows[each.name].parameter != parameter:
                 self.rows[each.name] = _Row(self._session, parameter)
             self.rows[each.name].show(each)
+        others = "Not stated in the paper" if state.report.text_read else USED
+        titles = {True: "Stated in the paper", None: PERHAPS, False: others}
+        is_stated = {e.name: None if e.may_be_stated else e.name in state.stated for e in decisions}
         for stated, (heading, box) in self._groups.items():
-            names = [each.name for each in decisions if (each.name in state.stated) == stated]
-            others = "Not stated in the paper" if state.report.text_read else USED
-            title = "Stated in the paper" if stated else others
-            heading.value = render("group", title, len(names)) if names else ""
+            names = [name for name, each in is_stated.items() if each is stated]
+            heading.value = render("group", titles[stated], len(names)) if names else ""
             box.children = [self.rows[name].widget for name in names]
 
     def enable(self, enabled: bool) -> None:

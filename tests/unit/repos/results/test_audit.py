@@ -232,6 +232,49 @@ def test_shipped_weights_are_a_flaw_only_without_training(tmp_path):
     assert flaws(RESTORED, tree=tmp_path, read=["made.pt"], optimizers=[]) == {}
 
 
+def of_weights(tree, code, shipped, output="", **probe):
+    (tree / shipped).write_text("")
+    run = record(output + "Result acc: 0.7500", **{"accessed": [shipped], "fitted": []} | probe)
+    code = sources(code + "\nresult = model.score(test_data)" + RESULT)
+    if any(each.name == "not_trained" for each in audit([run], PATTERN, claim(), True, code, tree)):
+        return "flaw"
+    return "unchecked" if "not_trained" in unchecked(run, PATTERN, claim(), code, tree) else "clean"
+
+
+EITHER = "if fresh:\n    model.fit(x, y)\nelse:\n    model.load_weights(path)"
+
+
+@pytest.mark.parametrize(
+    ("code", "shipped"),
+    [
+        ("saver.restore(session, path)", "a.ckpt.data-00000-of-00001"),
+        (EITHER, "a.h5"),
+        ("model = joblib.load(path)", "forest.joblib"),
+        ("model = lgb.Booster(model_file=path)", "model.txt"),
+        ("model.load_model(path)", "a.cbm"),
+        ("model.load_state_dict(load_file(path))", "a.safetensors"),
+    ],
+)
+def test_shipped_weights_are_found_whatever_reads_them(code, shipped, tmp_path):
+    assert of_weights(tmp_path, code, shipped, optimizers=[Optimizer(name="Adam")]) == "flaw"
+    assert of_weights(tmp_path, code, shipped, accessed=[]) == "unchecked"
+    assert of_weights(tmp_path, code, shipped, fitted=["keras"]) == "clean"
+    assert of_weights(tmp_path, code, shipped, optimizers=TRAINED) == "clean"
+    losses = "epoch 1 loss 0.9 acc 0.5\nepoch 2 loss 0.4 acc 0.7\n"
+    assert of_weights(tmp_path, code, shipped, losses) == "clean"
+
+
+def test_training_that_may_have_gone_unseen_is_neither_accused_nor_cleared(tmp_path):
+    assert of_weights(tmp_path, EITHER + "\nother.fit(x, y)", "a.h5") == "unchecked"
+    built = [Optimizer(name="AdamOptimizer", steps=1)]
+    assert of_weights(tmp_path, EITHER, "a.h5", fitted=None, optimizers=built) == "unchecked"
+
+
+@pytest.mark.parametrize("shipped", ["graph.pkl", "toy.test.index", "model_config.json"])
+def test_shipped_data_are_not_taken_for_weights(shipped, tmp_path):
+    assert of_weights(tmp_path, "test_data = pickle.load(file)", shipped) == "clean"
+
+
 @pytest.mark.parametrize(
     "code",
     [
