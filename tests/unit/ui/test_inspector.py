@@ -140,7 +140,7 @@ def test_authored_code_is_approved_only_as_it_was_shown(tmp_path, inspect):
 def test_decisions_are_grouped_by_what_the_paper_states_and_can_be_set(folder, inspect):
     inspector = inspect(folder)
     open_tab(inspector, "Decisions")
-    _, _, unstated, _, stated = inspector.experiment.decisions.widget.children
+    _, _, unstated, _, _, _, stated = inspector.experiment.decisions.widget.children
     assert [each.text for each in page(stated).select(".rn-name")] == ["learning_rate"]
     assert "We use a learning rate of 0.01" in page(stated).text
     assert "dropout" in page(unstated).text
