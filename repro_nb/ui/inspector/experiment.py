@@ -78,8 +78,8 @@ class ExperimentView:
         if waiting and (report.folder, waiting) != self._drawn.get("waiting"):
             self.tabs.selected_index = 0
         self._drawn["waiting"] = (report.folder, waiting)
-        names = {each.name for each in report.decisions if not each.may_be_stated}
-        unstated = len(names - state.stated) * report.text_read
+        sure = {each.name for each in report.decisions if not each.may_be_stated}
+        unstated = len(sure - state.stated) * report.text_read
         self.tabs.set_title(1, f"{TABS[1]} ({unstated} not stated)" if unstated else TABS[1])
         still = len(report.open_points)
         self.tabs.set_title(5, f"{TABS[5]} ({still} open)" if still else TABS[5])
