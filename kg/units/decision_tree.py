@@ -1,9 +1,9 @@
 # %% [markdown]
 # A tree splits the examples on one feature at a time, where that lowers the `impurity` of their
-# classes or the variance of their labels most, down to `max_depth` levels (0 for no limit). With
-# several `trees` it is a random forest: each tree sees a resample of the examples and, to classify,
-# a random few of the features at each split. Extra trees see all examples, and draw their
-# thresholds.
+# classes or the variance of their labels most, down to `max_depth` levels (0 for no limit) or to
+# leaves of `min_leaf_size` examples. With several `trees` it is a random forest: each tree sees a
+# resample of the examples and, to classify, a random few of the features at each split. Extra trees
+# see all examples, and draw their thresholds.
 
 # %%
 from sklearn import ensemble, tree
@@ -11,6 +11,7 @@ from sklearn import ensemble, tree
 
 def build_model(decisions, data):
     options, numbers = {"max_depth": decisions["max_depth"] or None}, is_regression(data)
+    options["min_samples_leaf"] = decisions.get("min_leaf_size", 1)
     options |= {} if numbers else {"criterion": decisions["impurity"]}
     if "trees" not in decisions:
         kind = tree.DecisionTreeRegressor if numbers else tree.DecisionTreeClassifier

@@ -139,6 +139,8 @@ class Columns(BaseModel):
     """The columns or files in each role, such as `target`."""
     under: dict[str, Value]
     """The decisions on files and columns that it was given."""
+    classes: list[str] = []
+    """The target's values, where they are classes."""
 
 
 class Dataset(BaseModel):

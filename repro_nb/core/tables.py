@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TypeVar
 
 from repro_nb.core import folds, row_labels
@@ -144,7 +145,7 @@ def to_explain(results: Sequence[Result]) -> list[Result]:
 
 
 def points_of(report: Report, result: Result) -> list[str]:
-    """A settled point is told once: among the deviations, or else with the headline."""
+    """A point is told once: among the deviations, or else with the first cell that has it."""
     headline = report.results[0]
     if result == headline:
         told = [each for each in report.deviations if each.startswith("Judged harmless")]
@@ -154,10 +155,14 @@ def points_of(report: Report, result: Result) -> list[str]:
             if each.withholds == "blame"
             or not (each.settled and any(line.endswith(each.problem) for line in told))
         )
-    own = [each for each in result.points if not (each.settled and each in headline.points)]
-    shared = len(result.points) - len(own)
-    same = [f"Points settled as for the headline: {shared}."] * bool(shared)
-    return lines_of(own) + same
+    before = takewhile(lambda each: each != result, to_explain(report.results))
+    above = [point for each in (headline, *before) for point in each.points]
+    own = [
+        each for each in result.points if each not in (headline.points if each.settled else above)
+    ]
+    shared = Counter(bool(each.settled) for each in result.points if each not in own)
+    same = {True: "Points settled as for the headline", False: "Open points that are listed above"}
+    return lines_of(own) + [f"{same[settled]}: {count}." for settled, count in shared.items()]
 
 
 def lines_of(points: Iterable[ReviewedPoint]) -> list[str]:
@@ -171,6 +176,13 @@ def verdicts(results: Sequence[Result]) -> dict[str, int]:
         results, key=lambda e: (e.mean is None, e.verdict != "reproduced", e.verdict or "")
     )
     return dict(Counter(each.verdict or "not_run" for each in ordered))
+
+
+def in_short(report: Report) -> str:
+    """One verdict stands for a table only if every cell has it."""
+    counts = verdicts(report.results)
+    each = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    return (each if len(counts) > 1 else report.verdict or "not run yet").replace("_", " ")
 
 
 def _joined(parts: Sequence[str]) -> str:

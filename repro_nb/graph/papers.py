@@ -6,6 +6,7 @@ from repro_nb.core.errors import UnreachableError
 from repro_nb.core.paper import Claim, Paper, Reference, Setting, Statistic
 from repro_nb.graph.catalogue import MINIBATCH, Catalogue
 from repro_nb.graph.library import Library
+from repro_nb.graph.names import plain, split_label
 from repro_nb.graph.store import Graph, Row
 from repro_nb.papers.ids import pasted_id
 from repro_nb.papers.read import read_paper
@@ -20,13 +21,26 @@ def make_blind(graph: Graph, paper: Paper) -> None:
 def unstated(catalogue: Catalogue, paper: Paper) -> list[str]:
     """What the template for the paper's task needs, and the paper states nowhere.
 
-    Where no dataset of the paper is known, this is what any training in batches needs.
+    Where no dataset of the paper is known, this is what any training in batches needs, unless no
+    method of the paper trains so.
     """
     datasets = (catalogue.dataset_for(claim) for claim in paper.claims)
     task = next((row["task"] for row in datasets if row), MINIBATCH)
+    if task == MINIBATCH and _has_no_network(catalogue, paper):
+        return []
     said = {each.name for each in paper.settings}
     needed = catalogue.parameters(task).values()
     return sorted(p.name for p in needed if p.name not in said and not p.from_claim)
+
+
+def _has_no_network(catalogue: Catalogue, paper: Paper) -> bool:
+    estimators = {
+        plain(row["label"])
+        for row in catalogue.techniques
+        if row["fits_itself"] and "epochs" not in catalogue.parameters(row["unit"])
+    }
+    methods = {plain(split_label(claim.method)[0]) for claim in paper.claims}
+    return bool(methods) and methods <= estimators
 
 
 def read_or_recall(graph: Graph, paper: str, *, blind: bool = False) -> Paper:

@@ -1,18 +1,25 @@
 """The sentences in a claim's scope, found once for all the claims that share them."""
 
 import re
+from dataclasses import replace
 
 from repro_nb.core.paper import Claim, Paper
 from repro_nb.graph.catalogue import Catalogue, remembered
 from repro_nb.graph.names import split_label
 from repro_nb.papers.document import Document
 from repro_nb.papers.setup.scope import DISTANT, LEGEND, Sentence, in_scope
-from repro_nb.papers.text import sentences
+from repro_nb.papers.text import plain, sentences
 from repro_nb.papers.texts import kept
 
 _ENGLISH = frozenset(["the", "of", "and", "to", "we", "is", "are", "for", "with", "that", "on"])
 _METHODS = re.compile(r"(?i)^[\dIVX. ]*(?:materials and )?(?:method|model|approach)")
 _WE = re.compile(r"(?i)\b(?:we|our)\b")
+_OPENING = (
+    r"(?:(?:for|in|we (?:trained|train|fit|fitted|grew|built|ran)) )?(?:(?:the|an?|our|each) )?"
+)
+_SHARED = (
+    r"\b(?:all|both|others?|rest|models|methods|classifiers|likewise|same|select\w*|imput\w*)\b"
+)
 LEAST_ENGLISH, FEW_WORDS = 0.03, 100
 """About a fifth of an English paper's words are among these."""
 
@@ -81,4 +88,32 @@ def _sentences(
         table=table, method=method, dataset=dataset, metric=words, value=0, own=own, marks=[*marks]
     )
     methods = {method, split_label(method)[0]}
-    return tuple(in_scope(document, paper, claim, datasets - {""}, methods))
+    found = in_scope(document, paper, claim, datasets - {""}, methods)
+    ours, rivals = _estimators(catalogue, paper, method)
+
+    def is_of_a_rival(text: str) -> bool:
+        opens = re.match(rf"(?i){_OPENING}(?:{rivals})s?(?![\w'’])", text)
+        return bool(opens) and not re.search(rf"(?i)\b(?:{ours})s?\b|{_SHARED}", text)
+
+    return tuple(replace(e, of_another_method=True) if is_of_a_rival(e.text) else e for e in found)
+
+
+@remembered
+def _estimators(catalogue: Catalogue, paper: Paper, method: str) -> tuple[str, str]:
+    """Patterns for the names of this row's estimator, and for those of the other rows.
+
+    Prose writes them in lower case, where a row's label is otherwise taken for ordinary words.
+    """
+    known = {row["label"]: row["technique"] for row in catalogue.techniques if row["fits_itself"]}
+
+    def techniques(methods: set[str]) -> set[object]:
+        labels = {plain(split_label(each)[0]) for each in methods}
+        return {technique for label, technique in known.items() if plain(label) in labels}
+
+    def names(wanted: set[object]) -> str:
+        words = (re.split("[- ]", label) for label in known if known[label] in wanted)
+        return "|".join("[- ]?".join(map(re.escape, each)) for each in words) or "(?!)"
+
+    ours = techniques({method})
+    others = techniques({each.method for each in paper.claims}) - ours if ours else set()
+    return names(ours), names(others)

@@ -59,3 +59,11 @@ def rows_used(columns: Columns | None, values: Mapping[str, Value]) -> int | Non
     if "rows" not in roles or "incomplete_rows" not in values:
         return None
     return int(rows) - int(blank) * (values["incomplete_rows"] == "drop")
+
+
+def with_blanks(columns: Columns | None) -> dict[str, str]:
+    """A table's columns that have blanks, each as `numeric` or `categorical`."""
+    roles = columns.roles if columns else {}
+    categories = roles.get("categories", "").split(", ")
+    names = filter(None, roles.get("rows with blanks", "").partition(", in ")[2].split(", "))
+    return {name: "categorical" if name in categories else "numeric" for name in names}

@@ -9,7 +9,7 @@ from repro_nb.core.paper import Claim, Paper, Setting, Value
 from repro_nb.core.setup import Point, key
 from repro_nb.graph.catalogue import Catalogue, remembered
 from repro_nb.graph.names import split_label
-from repro_nb.papers.settings.numbers import respell
+from repro_nb.papers.settings.numbers import NUMBER, parse_number, respell
 from repro_nb.papers.text import sentences
 from repro_nb.plan.claim_sentences import document_for, own_sentences
 from repro_nb.plan.scope import Fit, Ranked, place
@@ -20,8 +20,11 @@ _VALUE = (
     r"(?: = | (?:is |was )?set to | of | is | was )['\"‘“]?"
     r"(?P<value>(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d{1,2})?|[a-z]+)(?!\w|\.\d)['\"”]?"
 )
+_COUNT = r"(?P<value>\d+|one|two|three|four|five|six|seven|eight|nine|ten)(?![\w%]|\.\d)"
 _GOES_ON = re.compile(r"(?:,|,? and|,? or| to)? ?[-/×*^]? ?\.?\d(?!\d*-fold)| ?[%/×*^°]")
 """A list, a range or a formula."""
+_JOINT = re.compile(r"(?:,|,? and) ")
+_AMOUNT = re.compile(rf"(?i)(?<![\w.])(?<!seed )(?<!seed of )(?>{NUMBER})(?!-fold)")
 _FOR = re.compile(r"\)? (?:for|in) (?:the )?")
 _TRIED = re.compile(r"(?i)\b(?:tried|also|instead|respectively|not|var(?:y|ied))\b")
 
@@ -101,18 +104,50 @@ def _values(
 ) -> Iterator[tuple[dict[str, Any], Value]]:
     if _TRIED.search(text):
         return
-    for entry in entries:
-        if "unless" in entry and re.search(entry["unless"], text, re.I):
+    found = [(entry, match) for entry in entries for match in _matches(entry, text)]
+    for entry, match in found:
+        joint = _JOINT.match(text, match.end())
+        others = {each.start("value") for other, each in found if other is not entry}
+        is_list = _GOES_ON.match(text, match.end()) and not (joint and joint.end() in others)
+        if is_list or not _is_ours(match, paragraph, methods):
             continue
-        for match in re.finditer(rf"(?<![\w°/-])`?(?:{entry['names']})`?{_VALUE}", text, re.I):
-            if _GOES_ON.match(text, match.end()) or not _is_ours(match, paragraph, methods):
-                continue
-            word = match["value"].lower()
-            if word in entry.get("words", ()):
-                yield entry, entry["words"][word]
-            elif not word.isalpha() and (number := float(word)):
-                number = 1 / number if entry.get("inverse") else number
-                yield entry, number if number % 1 else int(number)
+        word = match["value"].lower()
+        if word in entry.get("words", ()):
+            yield entry, entry["words"][word]
+        elif re.fullmatch(NUMBER, word) and (number := parse_number(word)):
+            number = 1 / number if entry.get("inverse") else number
+            yield entry, number if number % 1 else int(number)
+
+
+def _matches(entry: dict[str, Any], text: str) -> Iterator[re.Match[str]]:
+    if not ("unless" in entry and re.search(entry["unless"], text, re.I)):
+        yield from re.finditer(rf"(?<![\w°/-])`?(?:{entry['names']})`?{_VALUE}", text, re.I)
+        yield from _phrased(entry, text)
+
+
+def _phrased(entry: dict[str, Any], text: str) -> Iterator[re.Match[str]]:
+    for phrase in entry.get("phrases", ()):
+        yield from re.finditer(phrase.replace("{n}", _COUNT), text, re.I)
+
+
+def count_in(sentence: str) -> int:
+    """How many parameters it sets, so that reading one does not hide the others."""
+    lexicon, text = places.lexicon_file("estimators"), respell(sentence)
+    in_words = (
+        match
+        for entry in lexicon["parameters"]
+        if "phrases" in entry
+        for match in _matches(entry, text)
+    )
+    if all("=" in match[0] for match in in_words):
+        return text.count("=")
+    return len(_AMOUNT.findall(text)) + len(re.findall(lexicon["other_options"], text, re.I))
+
+
+def without_repeats(ranked: Ranked, read: Ranked) -> Ranked:
+    """An "L2 penalty" that gave the method's own parameter is no weight decay besides."""
+    quotes = {each.quote for _, each in read if each.name in ("penalty", "cost")}
+    return [(r, s) for r, s in ranked if not (s.name == "weight_decay" and s.quote in quotes)]
 
 
 def _is_ours(match: re.Match[str], paragraph: str, methods: _Methods) -> bool:
@@ -120,6 +155,6 @@ def _is_ours(match: re.Match[str], paragraph: str, methods: _Methods) -> bool:
     named = methods.within(match.string)
     if (joint := _FOR.match(match.string, match.end())) and joint.end() in named:
         return named[joint.end()]
-    if before := [ours for at, ours in named.items() if at < match.start()]:
+    if before := [ours for at, ours in named.items() if at < match.start("value")]:
         return before[-1]
     return {*(named or methods.within(paragraph)).values()} == {True}

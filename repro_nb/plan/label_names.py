@@ -1,38 +1,86 @@
 """What a paper's text says of a table's label: which column it is, and in which unit."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from repro_nb.core.paper import Paper
 from repro_nb.core.plan import Plan, Target
 from repro_nb.graph.catalogue import Catalogue
+from repro_nb.graph.store import Row
+from repro_nb.papers.settings.worded import DENIAL
 from repro_nb.papers.text import plain
 from repro_nb.plan.claim_sentences import document_for
 
+_ROLE = (
+    r"(?:(?:target|label|response|outcome|dependent)(?: variable| column| label)?"
+    r"|(?:variable|column|class|value|quantity)(?= (?:that )?(?:we|to be|to|being) predict))"
+    r"(?: (?:that )?(?:we|to be|to|being) (?:(?:want|aim|try) to )?predict(?:ed)?| of interest)?"
+)
 _CUE = re.compile(
-    r"(?i)\b(?:(?:we|to|models?|that|which) predicts?"
-    r"|(?:target|label|response|outcome|dependent)(?: variable| column)? (?:is|was))"
-    r" (?:the )?(?:column )?"
+    rf"(?i)\b(?:{_ROLE}(?: is| was|:)|(?:we|to|models?|classifiers?|that|which) predict(?:s|ed)?"
+    rf"|as (?:the|our) {_ROLE},? we (?:used?|take|took))"
+    r" (?:(?:given|stored|recorded) (?:in|by) )?(?:the )?(?:binary )?"
+    r"(?:(?:column|variable|field) (?:named |called )?)?"
 )
 _END = re.compile(
-    r"(?i)\.?$|[;:] |, (?:an?|the|which|using) | \("
-    r"| (?:with|from|using|by|of|for|in|on|given|based|as) "
+    r"(?i)(?: (?:column|variable|field))?(?:\.?$|[;:] |, (?:an?|the|which|using|with|either) | \("
+    r"| (?:with|from|using|by|of|for|in|on|given|based|as) )"
+)
+_NAME_FIRST = re.compile(
+    r"(?i)(?:we (?:used?|take|took|treat(?:ed)?) )?(?:the )?(?:column |variable )?"
+    r"(?P<name>.+?)(?: column| variable)?(?: \([^()]*\))??"
+    rf" (?:is|was|as|serve[sd] as|(?:is|was) used as) (?:the|our) (?:prediction |class )?{_ROLE}"
+    r"(?:\.?$|[;:,] | \()"
 )
 _UNIT = re.compile(r"[(\[]([^()\[\]]+)[)\]]\s*$")
+_WORD = re.compile(r"[^\W_]+")
+_NAMING = re.compile(
+    r"the|an?|our|we|is|was|are|be|being|to|that|which|it|its|as|of|in|by|or|and|either|with|from"
+    r"|has|takes?|took|used?|treat(?:ed)?|serve[sd]|want|aim|try|goal|task|named|called|given"
+    r"|stored|recorded|predict(?:s|ed|ion)?|target|response|outcome|dependent|interest|quantity"
+    r"|(?:label|variable|column|field|value|model|classifier)s?|class(?:es)?|other|remaining"
+)
 
 
 def predicted(sentences: Collection[str], headers: Collection[str]) -> str | None:
     """The one header that is named as what is predicted. Its unit may be left out."""
     found: set[str] = set()
-    for text in sentences:
-        for cue in _CUE.finditer(text):
+    for names in (names for text in sentences for names in _named(text)):
+        whole = [each for each in headers if plain(each) in names]
+        bare = [each for each in headers if plain(_UNIT.sub("", each)) in names]
+        found.update(whole or bare)
+    return found.pop() if len(found) == 1 else None
+
+
+def _named(text: str) -> Iterator[set[str]]:
+    """For each mention of what is predicted, the plain names that it may give."""
+    for cue in _CUE.finditer(text):
+        if not DENIAL.search(text[: cue.start()]):
             rest = text[cue.end() :]
             ends = (at for at in range(1, len(rest) + 1) if _END.match(rest, at))
-            names = {plain(rest[:at]) for at in ends} - {""}
-            whole = [each for each in headers if plain(each) in names]
-            bare = [each for each in headers if plain(_UNIT.sub("", each)) in names]
-            found.update(whole or bare)
-    return found.pop() if len(found) == 1 else None
+            yield {plain(rest[:at]) for at in ends} - {""}
+    if first := _NAME_FIRST.match(text):
+        yield {plain(first["name"])} - {""}
+
+
+def only_names(text: str, label: str, classes: Collection[str]) -> bool:
+    """Whether a sentence only says that this column, with all these classes, is predicted."""
+    if not (label and predicted([text], [label])):
+        return False
+    words = {*_WORD.findall(text.casefold())} - {*_WORD.findall(label.casefold())}
+    values = {word for each in classes for word in _WORD.findall(each.casefold())}
+    if words & values and not values <= {*_WORD.findall(text.casefold())}:
+        return False
+    two = {"binary", "two"} if len(classes) == 2 else set()
+    return all(map(_NAMING.fullmatch, words - values - two))
+
+
+def for_its_classes(plan: Plan, metric: Row) -> Target:
+    """With two classes, how several are averaged does not arise."""
+    columns, assumes = plan.dataset.columns, metric.get("assumes_of_two")
+    if assumes is None or not columns or len(columns.classes) != 2:
+        return plan.target
+    return plan.target.model_copy(update={"assumes": assumes})
 
 
 def in_its_unit(catalogue: Catalogue, paper: Paper, plan: Plan, target: Target) -> Target:

@@ -18,6 +18,7 @@ from repro_nb.plan import (
     label_names,
     pretrained,
     readers,
+    row_counts,
     settings,
     sizes,
 )
@@ -71,7 +72,8 @@ def make_plan(
         said.notes.append(f"The claim holds for “{backbone}”. Approve only a model built on that.")
     doubts = caption_of(catalogue, paper, claim.table, task).read(claim, conditions)
     ranked = settings.for_claim(catalogue, paper, claim, subject, needed, said)
-    ranked = estimator_names.read(catalogue, paper, claim, subject, needed, said) + ranked
+    named = estimator_names.read(catalogue, paper, claim, subject, needed, said)
+    ranked = named + estimator_names.without_repeats(ranked, named)
     variants = Variants(catalogue, paper, claim, subject, needed, said)
     runnable = variants.runnable(ranked, conditions.values)
     settings.decide(claim, subject, conditions, runnable, needed, said)
@@ -127,6 +129,8 @@ def make_plan(
         notes=said.notes,
     )
     plan.target = label_names.in_its_unit(catalogue, paper, plan, plan.target)
+    plan.target = label_names.for_its_classes(plan, metric)
+    plan.statistics += row_counts.confirmed(catalogue, paper, plan, values)
     if subject.general:
         plan.target.unit = unit_to_return(claim, metric, plan.target.scale)
         plan.notes.insert(0, "No task's template fits this claim, so it has the general one.")

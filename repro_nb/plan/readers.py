@@ -287,13 +287,14 @@ def _try(
     if isinstance(outcome, ValueError):
         reading.problem, reading.other_files = str(outcome), type(outcome).__name__ == "OtherFiles"
         return reading
-    inferred, has_test = outcome
+    inferred, has_test, classes = outcome
     reading.values |= {n: v for n, v in inferred.items() if n in own and n.endswith("_column")}
     reading.values |= {"split": "public"} if has_test and "split" not in fixed else {}
     reading.sure = "header" not in inferred
     asked = [n for n, p in catalogue.parameters(row["reader"]).items() if p.default == "auto"]
     under = {name: (defaults | reading.values)[name] for name in asked if name in defaults}
-    reading.columns = Columns(roles=column_roles.named(under, inferred), under=under)
+    roles = column_roles.named(under, inferred)
+    reading.columns = Columns(roles=roles, under=under, classes=classes)
     reading.notes.append(f"{READ_FOR} {row['name']}.")
     return reading
 
@@ -317,8 +318,8 @@ def _kind_of_start(
 @lru_cache(maxsize=16)
 def _run(
     code: str, paths: tuple[tuple[str, Path], ...], decisions: tuple[tuple[str, Value], ...]
-) -> tuple[tuple[dict[str, str], bool] | ValueError, list[str]]:
-    """What a shipped reader infers and whether there is a test set, then the table's headers.
+) -> tuple[tuple[dict[str, str], bool, list[str]] | ValueError, list[str]]:
+    """What a shipped reader infers, whether there is a test set, and the classes; then headers.
 
     No image is decoded here.
     """
@@ -335,4 +336,5 @@ def _run(
     raw = names.get("raw")
     several = bool(getattr(raw, "public_splits", None))
     has_test = several or getattr(raw, "public_test", None) is not None
-    return (names["inferred"], has_test), names.get("headers", [])
+    classes = [str(each) for each in getattr(raw, "class_names", None) or ()]
+    return (names["inferred"], has_test, classes), names.get("headers", [])

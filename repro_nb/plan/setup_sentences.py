@@ -15,7 +15,7 @@ from repro_nb.graph.names import split_label
 from repro_nb.papers.setup.classifier import classify, without_citations
 from repro_nb.papers.setup.encoder import Encoder, encoder
 from repro_nb.papers.setup.scope import DISTANT, Sentence
-from repro_nb.plan import column_roles, preparation
+from repro_nb.plan import column_roles, estimator_names, label_names, preparation
 from repro_nb.plan.claim_sentences import sentences_for
 from repro_nb.plan.reporting import only_reports
 from repro_nb.plan.restatements import restated
@@ -105,6 +105,10 @@ class _Planned:
     """Of the split's parts, which calibration checks."""
     rows: int | None
     """Those of the user's table that are used."""
+    label: str
+    classes: tuple[str, ...]
+    gaps: tuple[tuple[str, str], ...]
+    """Its columns with blanks, each with its kind."""
     facts: tuple[tuple[str, float], ...]
     """The dataset's counts."""
 
@@ -138,6 +142,9 @@ def _planned(plan: Plan, paper: Paper, catalogue: Catalogue) -> _Planned:
         folds=values.get("folds"),
         sizes=frozenset(each.value for each in plan.statistics if each.name in SPLIT_NAMES),
         rows=column_roles.rows_used(plan.dataset.columns, values),
+        label=str(values.get("label_column", "")),
+        classes=tuple(plan.dataset.columns.classes if plan.dataset.columns else ()),
+        gaps=tuple(column_roles.with_blanks(plan.dataset.columns).items()),
         facts=tuple(_facts(catalogue, paper, claim.dataset).items()),
     )
 
@@ -191,7 +198,7 @@ class _Account:
             self.setup.understood += bool(read)
             self.setup.harmless += not read
             return
-        if not (text := preparation.rest_of(sentence.text, read)):
+        if not (text := preparation.rest_of(sentence.text, read, dict(self.plan.gaps))):
             self.setup.understood += 1
             return
         if len(read & {name for name, _ in self.plan.quotes}) >= text.count("="):
@@ -211,6 +218,8 @@ class _Account:
             for each in parts
         ]
         chances = max(unexplained, key=lambda each: (_total(each, mild) > OPEN, _total(each)))
+        if _total(chances) < OPEN and self._is_read_in_part(sentence.text):
+            chances = {"training": 1.0}
         if _total(chances) < OPEN:
             self.setup.understood += bool(read)
             self.setup.harmless += not read
@@ -219,11 +228,18 @@ class _Account:
         topic = max(chances, key=lambda t: (withholds != "blame" and t not in mild, chances[t]))
         self.setup.open.append(_point(sentence, topic, withholds))
 
+    def _is_read_in_part(self, text: str) -> bool:
+        """It gave the method a parameter in plain words, and sets more than were read."""
+        named = sum(quote == text for _, quote in self.plan.quotes)
+        return named > 0 and estimator_names.count_in(text) > max(named, text.count("="))
+
     def _is_of_whole_graphs(self, text: str) -> bool:
         ours = re.search(r"(?i)\b(?:nodes?|edges?|links?|inductive)\b", text)
         return self.also_whole_graphs and bool(_WHOLE_GRAPHS.search(text)) and not ours
 
     def _only_names_the_claim(self, text: str) -> bool:
+        if label_names.only_names(text, self.plan.label, self.plan.classes):
+            return True
         labels = f"{self.plan.labels} {_FILLERS}"
         return {*_WORD.findall(text.casefold())} <= {*_WORD.findall(labels.casefold())}
 
@@ -240,7 +256,8 @@ class _Account:
             if each.value not in VAGUE and heeded >= {*ANSWERS.get(each.name, ())[:1]}
         }
         named = {name for name, quote in self.plan.quotes if quote == sentence.text}
-        if len(named) >= sentence.text.count("="):  # else it sets a parameter that the unit lacks
+        # With fewer, it sets a parameter that the unit lacks.
+        if named and len(named) >= estimator_names.count_in(sentence.text):
             read |= named
         read -= PREPARATION - self.plan.stated
         unit = self.plan.unit_quote
