@@ -25,6 +25,7 @@ _GOES_ON = re.compile(r"(?:,|,? and|,? or| to)? ?[-/×*^]? ?\.?\d(?!\d*-fold)| ?
 """A list, a range or a formula."""
 _JOINT = re.compile(r"(?:,|,? and) ")
 _AMOUNT = re.compile(rf"(?i)(?<![\w.])(?<!seed )(?<!seed of )(?>{NUMBER})(?!-fold)")
+_COUNTED = re.compile(r"\d+ ([a-z]{3,}s)\b")
 _FOR = re.compile(r"\)? (?:for|in) (?:the )?")
 _TRIED = re.compile(r"(?i)\b(?:tried|also|instead|respectively|not|var(?:y|ied))\b")
 
@@ -106,10 +107,8 @@ def _values(
         return
     found = [(entry, match) for entry in entries for match in _matches(entry, text)]
     for entry, match in found:
-        joint = _JOINT.match(text, match.end())
         others = {each.start("value") for other, each in found if other is not entry}
-        is_list = _GOES_ON.match(text, match.end()) and not (joint and joint.end() in others)
-        if is_list or not _is_ours(match, paragraph, methods):
+        if _is_list(match, others) or not _is_ours(match, paragraph, methods):
             continue
         word = match["value"].lower()
         if word in entry.get("words", ()):
@@ -117,6 +116,16 @@ def _values(
         elif re.fullmatch(NUMBER, word) and (number := parse_number(word)):
             number = 1 / number if entry.get("inverse") else number
             yield entry, number if number % 1 else int(number)
+
+
+def _is_list(match: re.Match[str], others: Collection[int]) -> bool:
+    """Not if the next number is one of `others`, or counts something else: "9 trees and 4 rows"."""
+    text, unit = match.string, match.string[match.end("value") : match.end()].split()[-1:]
+    if joint := _JOINT.match(text, match.end()):
+        counted = _COUNTED.match(text, joint.end())
+        if joint.end() in others or (unit and counted and counted[1] not in unit):
+            return False
+    return bool(_GOES_ON.match(text, match.end()))
 
 
 def _matches(entry: dict[str, Any], text: str) -> Iterator[re.Match[str]]:
