@@ -37,7 +37,7 @@ def rest_of(text: str, decided: Collection[str], gaps: Mapping[str, str]) -> str
         said = {(each.name, each.value) for each in find_worded(clause)}
         plain = all(map(_PLAIN.fullmatch, _WORD.findall(clause.casefold())))
         # "… and the mode for categorical ones" is understood only with the clause before it.
-        goes_on = "category_imputation" in decided and _MODE.search(clause)
+        goes_on = "category_imputation" in decided and bool(_MODE.search(clause))
         goes_on = goes_on and not _NUMBERS.search(clause)
         return plain and said <= read and bool(said or goes_on)
 
