@@ -66,7 +66,8 @@ def captioned(table: Table) -> list[Qualifier]:
 def qualifier(axis: Axis, text: str, table: Table, context: Context) -> Qualifier:
     title = read_label(axis.title or axis.corner).text
     if is_aside(axis.title) or title == "#" or words.SOURCE.fullmatch(title.strip(".")):
-        return Qualifier(words.snake_case(title) or "no", text, axis=axis)
+        sets = bool(re.match(r"\w+ ?= ?\S", text))  # "Parameters" may be counted, or set
+        return Qualifier(words.snake_case(title) or "no", text, sets, axis=axis)
     if words.SPLIT.fullmatch(re.sub(r"(?i) set$|\.$", "", text)):
         splits = {x.lower()[:3] for label in axis.labels for x in words.SPLIT.findall(label)}
         return Qualifier("split", text, splits != {"tes"}, axis=axis)

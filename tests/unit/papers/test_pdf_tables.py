@@ -64,6 +64,13 @@ def test_a_gain_beside_a_result_is_no_column(paper):
     assert [c.value for c in claims if c.dataset != "Rivers"] == [70.4, 69.9, 71.0]
 
 
+def test_a_method_with_one_row_keeps_its_parameters(paper):
+    rows = [["Classifier", "Parameter", "Rivers"], ["Heron", "depth=3 trees=5", "85.0"]]
+    paper.table([*rows, ["Otter", "depth=9 trees=7", "86.2"]], "Table 1: Accuracy.")
+    claims, _ = read_tables(read_pdf(paper.save()))
+    assert [c.conditions["parameter"] for c in claims] == ["depth=3 trees=5", "depth=9 trees=7"]
+
+
 def test_bold_rules_label_and_page(paper):
     paper.page()
     paper.table(RESULTS, "TABLE IV. Accuracy.")
