@@ -26,6 +26,7 @@ def session_environment(tmp_path_factory):
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.setattr(hub, "HF_HUB_CACHE", os.environ["HF_HUB_CACHE"])
         patch.setattr(hub, "HF_HUB_OFFLINE", True)
+        patch.setattr(os, "fsync", lambda descriptor: None)  # no test cuts the power
         for name in ("MIRROR", "GRAPH", "WORKERS", "ALLOW"):
             patch.delenv(f"REPRO_NB_{name}", raising=False)
         yield
@@ -91,7 +92,7 @@ pytest_pyfunc_call = pytest_fixture_setup
 def pytest_collection_finish():
     """Or each full collection of garbage would walk through all that the tests have imported."""
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(100_000, 20, 20)
 
 
 def pytest_sessionfinish(session):

@@ -198,7 +198,7 @@ def _compiled(source: str, what: str) -> ast.Module:
 
 def _require_code(
     now: Experiment, slot: Slot, source: str, what: str, kept: Collection[str] = ()
-) -> set[str]:
+) -> frozenset[str]:
     """The names that it defines. Refusing the notebook's own only prevents accidents."""
     _compiled(source, what)
     names, theirs = slots.bound_names(source), set(RUN_NAMES)

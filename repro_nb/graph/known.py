@@ -138,9 +138,9 @@ class Known:
     @cached_property
     def _names(self) -> dict[str, list[Row]]:
         """By plain name, one row for each dataset: that of the kind which needs the most."""
-        found: dict[str, dict[URIRef, Row]] = {}
-        for row in sorted(self._rows, key=lambda row: (row["dataset"], _KINDS.index(row["kind"]))):
-            found.setdefault(plain(row["label"]), {})[row["dataset"]] = row
+        found: dict[str, dict[str, Row]] = {}  # rdflib's terms are slow to sort and to hash
+        for row in sorted(self._rows, key=lambda r: (str(r["dataset"]), _KINDS.index(r["kind"]))):
+            found.setdefault(plain(row["label"]), {})[str(row["dataset"])] = row
         return {name: list(rows.values()) for name, rows in found.items()}
 
     def _bearers(self, label: str) -> list[Row]:

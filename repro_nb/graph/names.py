@@ -1,6 +1,7 @@
 """Comparing the names that papers and users give to the same thing."""
 
 import re
+from functools import lru_cache
 
 _NEUTRAL = re.compile(
     r"\b(?:mean|average|avg)\.? (?=acc|test|classif|nll|r?mse|mae|auc|roc)"
@@ -15,7 +16,12 @@ _DECIDING = re.compile(
 
 def plain(label: object) -> str:
     """Without case, spaces and punctuation. `+` and `@` tell methods and metrics apart."""
-    return re.sub(r"[^\w+@]|_", "", str(label).casefold())
+    return _plain(str(label))
+
+
+@lru_cache(maxsize=1 << 14)
+def _plain(label: str) -> str:
+    return re.sub(r"[^\w+@]|_", "", label.casefold())
 
 
 def split_label(label: str) -> tuple[str, list[str]]:

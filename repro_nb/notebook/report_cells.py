@@ -9,6 +9,7 @@ import copy
 import difflib
 import functools
 import re
+from functools import lru_cache
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
@@ -109,6 +110,7 @@ def _line_hashes(text: str) -> list[str]:
     return [cells.source_hash(line)[:8] for line in text.split("\n")]
 
 
+@lru_cache
 def _syntax(source: str) -> str | None:
     try:
         return ast.dump(ast.parse(source))

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from nbformat import NotebookNode
@@ -72,12 +73,13 @@ def editable(cell: NotebookNode, locked: dict[str, str]) -> bool:
     return cell.cell_type == "code" and (of_method(cell) or cell.id == "patches") and free
 
 
-def bound_names(source: str, *, definitions_only: bool = False) -> set[str]:
+@lru_cache(maxsize=1024)
+def bound_names(source: str, *, definitions_only: bool = False) -> frozenset[str]:
     """The names that a cell gives a value at its top level, imports aside."""
     try:
         waiting: list[ast.AST] = list(ast.parse(source).body)
     except (SyntaxError, ValueError):  # such as a cell with IPython magics
-        return set()
+        return frozenset()
     names = set()
     while waiting:
         match node := waiting.pop():
@@ -89,4 +91,4 @@ def bound_names(source: str, *, definitions_only: bool = False) -> set[str]:
                 pass
             case _:
                 waiting += ast.iter_child_nodes(node)
-    return names
+    return frozenset(names)

@@ -7,6 +7,7 @@ ours to pass on. So the text is found again by the facts.
 import json
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -37,8 +38,13 @@ def kept(paper: Paper) -> Document | None:
     path = _path(paper)
     if path not in _unsaved:
         with suppress(OSError, ValueError):
-            return TypeAdapter(Document).validate_python(json.loads(path.read_bytes()))
+            return _adapter().validate_python(json.loads(path.read_bytes()))
     return _unsaved.get(path)
+
+
+@cache
+def _adapter() -> TypeAdapter[Document]:
+    return TypeAdapter(Document)
 
 
 def digest_of(paper: Paper) -> str:

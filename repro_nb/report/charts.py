@@ -3,13 +3,14 @@
 import math
 import textwrap
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from repro_nb.core import tables
 from repro_nb.core.report import Report, Result
+from repro_nb.core.study import Conclusion
 from repro_nb.report.drawing import BAND, INK, OURS, PAPER, Draw, svg
 
 WIDTH, SEEDS_HEIGHT = 8.4, 1.7
@@ -40,10 +41,10 @@ def seeds(result: Result, render: Render = svg) -> str:
     return render(draw, WIDTH, SEEDS_HEIGHT)
 
 
-def conclusions(report: Report, render: Render = svg) -> str:
+def conclusions(found: Sequence[Conclusion], render: Render = svg) -> str:
     """Each lead with its interval, as a share of the paper's number so that metrics can mix."""
-    shown = tables.foremost(report.conclusions, MOST_LEADS)
-    cut = tables.left_out(report.conclusions, MOST_LEADS)
+    shown = tables.foremost(found, MOST_LEADS)
+    cut = tables.left_out(found, MOST_LEADS)
     labels = [textwrap.fill(tables.wording(each), 70, max_lines=3) for each in shown]
     pitch = 0.27 + 0.17 * max((each.count("\n") for each in labels), default=0)
     colours = {"holds": BAND, "reversed": PAPER}

@@ -2,14 +2,14 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
 from nbformat import NotebookNode
 
-from repro_nb.core import tables
 from repro_nb.core.report import Report
-from repro_nb.core.study import HEADLINE, experiment_name
+from repro_nb.core.study import HEADLINE, Conclusion, experiment_name
 from repro_nb.execution import by_hand
 from repro_nb.judge.experiment import Experiment
 from repro_nb.notebook import format_1, report_cells, text
@@ -60,7 +60,8 @@ def publish(folder: Folder) -> Report:
         requirements=sorted(requirements),
         choice=re.findall("[a-z0-9]+", example.lower()),
     )
-    _show_report(notebook, texts, protocols, _plot(current))
+    tested = tuple(each.model_dump_json() for each in current.conclusions if each.interval)
+    _show_report(notebook, texts, protocols, _plot(tested))
     _write(notebook, report_cells.RERUNNING, rerunning, rerunning)
     for name, (label, earlier) in authorship.slot_labels(now).items():
         _write(notebook, name, label, earlier)
@@ -90,13 +91,14 @@ def _lay_out_table(notebook: LiveNotebook, folder: Folder, others: list[Folder])
         runs.outputs, runs.execution_count = [], None
 
 
-def _plot(current: Report) -> str:
-    """The conclusions' intervals, as a PNG image in base64."""
-    if not tables.foremost(current.conclusions):
+@lru_cache(maxsize=16)
+def _plot(conclusions: tuple[str, ...]) -> str:
+    """Their intervals, as a PNG image in base64. They come as JSON, which can be a cache's key."""
+    if not conclusions:
         return ""
     from repro_nb.report import charts, drawing  # matplotlib is slow to import
 
-    return charts.conclusions(current, drawing.png)
+    return charts.conclusions([*map(Conclusion.model_validate_json, conclusions)], drawing.png)
 
 
 def _without_an_older_claim(executed: NotebookNode, notebook: LiveNotebook) -> NotebookNode:

@@ -33,7 +33,7 @@ def page(snapshot: Snapshot, notebook: NotebookNode, leading: NotebookNode) -> s
         listed.append(("Other experiments: ", notebook, snapshot.plan))
     drawn = {
         "seeds": charts.seeds(report.results[0]),
-        "conclusions": charts.conclusions(report),
+        "conclusions": charts.conclusions(report.conclusions),
         "curves": charts.curves(report),
         "ablation": charts.ablation(report),
     }
