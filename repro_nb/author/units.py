@@ -212,7 +212,7 @@ def _require_code(
     return names
 
 
-def _require_check(check: str, names: set[str]) -> None:
+def _require_check(check: str, names: frozenset[str]) -> None:
     nodes = list(ast.walk(_compiled(check, "The check")))
     calls = [ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)]
     asserts = any(isinstance(node, ast.Assert | ast.Raise) for node in nodes)
