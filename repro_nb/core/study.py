@@ -31,7 +31,7 @@ class Cell(BaseModel):
 
 
 class Conclusion(BaseModel):
-    """That one method beats another, as the paper prints it."""
+    """That a table prints a better number for one method than for another."""
 
     better: str
     worse: str
@@ -46,3 +46,7 @@ class Conclusion(BaseModel):
     """By how much the better one leads in our runs, in the paper's unit."""
     interval: tuple[float, float] | None = None
     outcome: Outcome = "untested"
+    reason: str = ""
+    """Why a run that exists was not used."""
+    awaits: str | None = None
+    """Of an untested one: the row whose run would test it."""

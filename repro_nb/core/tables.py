@@ -200,12 +200,14 @@ def tally(conclusions: Sequence[Conclusion]) -> str:
 
     if total == 1:
         said = f"The one ordering that the paper prints {verb(conclusions[0].outcome)}."
+    elif counts["untested"] == total:
+        said = f"None of the {total} orderings that the paper prints is tested."
     else:
         listed = _joined([f"{counts[each]} {verb(each)}" for each in _OUTCOMES if counts[each]])
         said = f"Of the {total} orderings that the paper prints, {listed}."
-    against = Counter[str](each.against for each in conclusions if each.outcome != "untested")
+    kinds = Counter[str](each.against for each in conclusions if each.outcome != "untested")
     rivals = {"run": "a rival that we ran", "printed": "a rival's printed number"}
-    tested = [f"{n} against {words}" for k, words in rivals.items() if (n := against[k])]
+    tested = [f"{n} against {words}" for k, words in rivals.items() if (n := kinds[k])]
     return f"{said} We tested {_joined(tested)}." if tested else said
 
 
@@ -216,6 +218,20 @@ def untested(conclusions: Sequence[Conclusion]) -> str:
         counted = same[0].model_copy(update={"worse": f"{len(same)} others"})
         names += [wording(each) for each in ([counted] if len(same) > MOST_NAMED else same)]
     return f"Untested: {'; '.join(names)}." * bool(names)
+
+
+def how_to_test(conclusions: Sequence[Conclusion]) -> str:
+    """What the untested ones lack. The rows that would test most of them come first."""
+    left = [each for each in conclusions if each.outcome == "untested"]
+    rows = [name for name, _ in Counter(e.awaits for e in left if e.awaits).most_common()]
+    reasons = list(dict.fromkeys(each.reason for each in left if each.reason))
+    said = [f"To test {'it' if len(left) == 1 else 'them'}, run {_first(rows)}."] * bool(rows)
+    return " ".join(said + [f"In the way: {_first(reasons)}."] * bool(reasons))
+
+
+def _first(names: list[str]) -> str:
+    rest = len(names) - MOST_NAMED
+    return _joined(names[:MOST_NAMED] + [f"{rest} more"] * (rest > 0))
 
 
 def foremost(conclusions: Sequence[Conclusion], most: int | None = None) -> list[Conclusion]:
@@ -239,7 +255,13 @@ def left_out(conclusions: Sequence[Conclusion], most: int) -> str:
 
 
 def wording(conclusion: Conclusion) -> str:
-    return f"{conclusion.better} beats {conclusion.worse} on {_column(conclusion)}"
+    return f"{conclusion.better} ahead of {conclusion.worse} on {_column(conclusion)}"
+
+
+def against(conclusion: Conclusion) -> str:
+    if conclusion.against == "run":
+        return "our run"
+    return ", since ".join(filter(None, ["its printed number", conclusion.reason]))
 
 
 def _column(c: Conclusion) -> str:
@@ -256,11 +278,11 @@ def of_conclusions(conclusions: Sequence[Conclusion], most: int | None = None) -
     rows = [
         [
             wording(each),
-            "our run" if each.against == "run" else "its printed number",
+            against(each),
             number(each.difference),
             " to ".join(map(number, each.interval or ())),
             each.outcome,
         ]
         for each in foremost(conclusions, most)
     ]
-    return Grid(["The paper says", "Against", "Lead", "Interval", "Outcome"], rows)
+    return Grid(["The table prints", "Against", "Lead", "Interval", "Outcome"], rows)

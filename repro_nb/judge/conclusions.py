@@ -5,7 +5,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import permutations
 
 from scipy.special import stdtr, stdtrit
 
@@ -13,6 +13,7 @@ from repro_nb.core import row_labels
 from repro_nb.core.paper import Claim
 from repro_nb.core.plan import last_digit
 from repro_nb.core.study import Conclusion
+from repro_nb.judge import comparability
 
 RISK = 0.05
 """Of any false `holds` or `reversed` in a table."""
@@ -27,8 +28,9 @@ class Row:
     """1 where higher is better, and -1 where lower is. 0 for a cell outside the study."""
     runs: dict[int, float] = field(default_factory=dict)
     """Our test result for each seed, in the paper's unit."""
-    protocol: object = None
-    """Equal for two rows whose runs may be compared."""
+    unfit: str = ""
+    """Why it has no runs here although it ran, as words that follow "its run"."""
+    conditions: comparability.Conditions = field(default_factory=comparability.Conditions)
     seed_draws_data: bool = False
     like_the_paper: bool = False
     """Nothing is open that would keep our runs from being set against a printed number."""
@@ -54,27 +56,35 @@ def conclude(rows: Sequence[Row]) -> list[Conclusion]:
     for row in rows:
         columns[column_of(row.claim)].append(row)
     tests: list[_Test] = []
-    found, family = [], 0
+    found, family = [], 0.0
     for column in columns.values():
         for better, worse in _pairs(column):
             # The print chose which pairs are tested, so those that it left out count too.
-            family += bool(better.runs)
+            # A pair of runs comes in both orders, which are one test.
+            family += 0.5 if _comparable(better, worse) else bool(better.runs)
             if better.sign * (better.claim.value - worse.claim.value) > 0:
                 found.append(conclusion := _stated(better.claim, worse.claim))
-                tests += filter(None, [_test(conclusion, better, worse)])
-    _by_holm(tests, family)
+                if test := _test(conclusion, better, worse):
+                    tests.append(test)
+                _explain(conclusion, better, worse, tested=bool(test))
+    _by_holm(tests, round(family))
     return found
 
 
 def _pairs(column: list[Row]) -> list[tuple[Row, Row]]:
-    """The paper's own rows against the rest. If it has none: the best, and any two that ran."""
+    """The paper's own rows, or else the best, against the rest. Two that ran, in both orders."""
     sign = next((each.sign for each in column if each.sign), 0)
-    own = [each for each in column if each.claim.own]
-    leaders = own or [max(column, key=lambda each: sign * each.claim.value)]
+    ranked = sorted(column, key=lambda each: -sign * each.claim.value)
+    leaders = [each for each in column if each.claim.own] or ranked[:1]
     rivals = [each for each in column if all(each is not leader for leader in leaders)]
-    ran = [] if own else sorted((r for r in rivals if r.runs), key=lambda r: -sign * r.claim.value)
     led = [(leader, rival) for leader in leaders if leader.sign for rival in rivals]
-    return [*led, *combinations(ran, 2)]
+    ran = permutations((each for each in ranked if each.runs), 2)
+    return list({(id(one), id(other)): (one, other) for one, other in (*led, *ran)}.values())
+
+
+def _comparable(one: Row, other: Row) -> bool:
+    both_ran = bool(one.runs and other.runs)
+    return both_ran and not comparability.difference(one.conditions, other.conditions)
 
 
 def column_of(claim: Claim) -> tuple[object, ...]:
@@ -100,7 +110,7 @@ def _test(conclusion: Conclusion, better: Row, worse: Row) -> _Test | None:
     if not better.runs:
         return None
     ours = list(better.runs.values())
-    if worse.runs and worse.protocol == better.protocol:
+    if _comparable(better, worse):
         conclusion.against = "run"
         difference, error, freedom = _between_runs(better, worse)
     elif better.like_the_paper:
@@ -112,6 +122,20 @@ def _test(conclusion: Conclusion, better: Row, worse: Row) -> _Test | None:
     else:
         return None
     return _Test(conclusion, better.sign * difference, error, freedom)
+
+
+def _explain(conclusion: Conclusion, better: Row, worse: Row, *, tested: bool) -> None:
+    if better.unfit:
+        conclusion.reason = f"the run of {conclusion.better} {better.unfit}"
+    elif not better.runs:
+        conclusion.awaits = conclusion.better
+    elif worse.runs:
+        conclusion.reason = comparability.difference(better.conditions, worse.conditions)
+    elif worse.unfit:
+        conclusion.reason = f"the run of {conclusion.worse} {worse.unfit}"
+    elif not tested:
+        conclusion.reason = f"the run of {conclusion.better} has open points"
+        conclusion.awaits = conclusion.worse
 
 
 def _between_runs(one: Row, other: Row) -> tuple[float, float, float]:

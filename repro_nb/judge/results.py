@@ -4,10 +4,9 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 
 from repro_nb.core.plan import Target
-from repro_nb.core.protocol import CHOICE_OF_WEIGHTS
 from repro_nb.core.report import Result
 from repro_nb.core.study import HEADLINE, Conclusion
-from repro_nb.judge import conclusions, verdict
+from repro_nb.judge import comparability, conclusions, verdict
 from repro_nb.judge.experiment import Experiment
 from repro_nb.plan.selection import label
 from repro_nb.store.folder import Folder
@@ -24,8 +23,9 @@ def of(
         results.append(result := _result(target, now))
         result.position = positions.get(target.claim.place, 0)
         result.explanation = explain(now, result) if now and now.folder.attempts else ""
-        if (row := _row(target, now)).runs or target.claim.place not in rows:
-            kept = rows.get(target.claim.place)  # of two with runs, the authors' code counts
+        row, kept = _row(target, now), rows.get(target.claim.place)
+        if row.runs or kept is None or (row.unfit and not kept.runs):
+            # Of two with runs, the authors' code counts.
             rows[target.claim.place] = kept if kept and kept.runs and result.code == "own" else row
     columns = {conclusions.column_of(row.claim) for row in rows.values()}
     printed = (c for c in claims if conclusions.column_of(c) in columns and c.place not in rows)
@@ -100,19 +100,33 @@ def _result(target: Target, now: Experiment | None) -> Result:
 def _row(target: Target, now: Experiment | None) -> conclusions.Row:
     """Runs of another experiment than the paper's say nothing of its conclusions."""
     row = conclusions.Row(target.claim, 1 if target.higher_is_better else -1)
-    if now is None or now.look is None or now.measured in (None, "not_comparable") or now.flaws:
+    if now is None or now.look is None or now.measured is None:
         return row
-    if now.look.observed and "not_trained" in now.look.observed.unchecked.get(target.metric, {}):
-        return row
-    row.runs = dict(zip(now.look.seeds, now.test_values(now.look), strict=True))
-    protocol = {
+    if now.measured == "not_comparable":
+        row.unfit = "is not comparable with the paper's"
+    elif now.flaws:
+        row.unfit = "has a flaw"
+    elif now.look.observed and "not_trained" in now.look.observed.unchecked.get(target.metric, {}):
+        row.unfit = "was not seen to train"
+    else:
+        row.runs = dict(zip(now.look.seeds, now.test_values(now.look), strict=True))
+        row.conditions = _conditions(target, now)
+        split = row.conditions.values.get("split", "public")
+        row.seed_draws_data = now.folds > 1 or split != "public"
+        row.like_the_paper = not now.withheld_by
+    return row
+
+
+def _conditions(target: Target, now: Experiment) -> comparability.Conditions:
+    plan = now.plan
+    if plan.official:
+        return comparability.Conditions(scorer="authors")
+    values = {
         name: each.value
         for name, each in now.decisions.items()
-        if each.kind == "protocol"
-        and name not in CHOICE_OF_WEIGHTS
-        and not now.plan.parameters[name].of_unit
+        if each.kind == "protocol" and not plan.names_the_method(name)
     }
-    row.protocol = "authors" if now.plan.official else (protocol, target.scale)
-    row.seed_draws_data = now.folds > 1 or protocol.get("split", "public") != "public"
-    row.like_the_paper = not now.withheld_by
-    return row
+    defaults = {name: plan.parameters[name].default for name in values}
+    return comparability.Conditions(
+        values, defaults, "written" if plan.task.general else "template", target.scale
+    )

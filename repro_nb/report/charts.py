@@ -9,12 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from repro_nb.core import tables
+from repro_nb.core.lead_axis import LeadAxis
 from repro_nb.core.report import Report, Result
 from repro_nb.core.study import Conclusion
 from repro_nb.report.drawing import BAND, INK, OURS, PAPER, Draw, svg
 
 WIDTH, SEEDS_HEIGHT = 8.4, 1.7
 MOST_LEADS = 60
+_ROOM_OF_A_TICK = 17
 
 Render = Callable[[Draw, float, float], str]
 
@@ -48,16 +50,22 @@ def conclusions(found: Sequence[Conclusion], render: Render = svg) -> str:
     labels = [textwrap.fill(tables.wording(each), 70, max_lines=3) for each in shown]
     pitch = 0.27 + 0.17 * max((each.count("\n") for each in labels), default=0)
     colours = {"holds": BAND, "reversed": PAPER}
+    intervals = [tables.in_percent(each) for each in shown]
+    axis = LeadAxis(intervals)
+    ticks = axis.ticks(_ROOM_OF_A_TICK)
 
     def draw(axes: Axes) -> None:
         for row, each in enumerate(shown):
-            low, high = tables.in_percent(each)
-            colour = colours.get(each.outcome, INK)
-            axes.errorbar((low + high) / 2, row, xerr=(high - low) / 2, fmt="o", color=colour)
-        axes.axvline(0, color=INK, linewidth=1)
+            low, middle, high = axis.places(intervals[row])
+            colour, reach = colours.get(each.outcome, INK), [[middle - low], [high - middle]]
+            axes.errorbar(middle, row, xerr=reach, fmt="o", color=colour, markersize=4, capsize=4)
+        axes.axvline(axis.place(0), color=INK, linewidth=1)
+        axes.set_xticks(list(ticks.values()), list(ticks))
         axes.set_yticks(range(len(shown)), labels)
-        below = "lead in % of the leader's printed number,\nwith its widened 95% interval"
-        axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel=below)
+        below = (
+            "lead in % of the leader's printed number,\nwith its interval; large leads are shrunk"
+        )
+        axes.set(xlim=(-4, 104), ylim=(len(shown) - 0.5, -0.5), xlabel=below)
         axes.set_title(cut, fontsize="medium")
         axes.tick_params(axis="y", length=0)
 

@@ -156,5 +156,5 @@ def test_the_summary_leads_with_each_papers_table_and_conclusions(mirror, tmp_pa
     cells, conclusions, *_ = sections(summary)
     assert [cell[:6] for cell in cells.rows[0]] == ["LP", "70.0 →", "50.0 →"]
     assert [(row[0], row[-1]) for row in conclusions.rows] == [
-        (f"LP beats Guess on {name}, accuracy", "holds") for name in ("Cora", "Citeseer")
+        (f"LP ahead of Guess on {name}, accuracy", "holds") for name in ("Cora", "Citeseer")
     ]

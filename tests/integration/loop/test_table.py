@@ -36,7 +36,7 @@ def test_a_planted_wrong_ordering_is_reversed(tmp_path, mirror):
     assert ours["Oldnet", "Error"] is None
     found = {(c.worse, c.metric): (c.against, c.outcome) for c in report.conclusions}
     assert found["MNB-bi", "Accuracy"] == found["MNB-bi", "Error"] == ("run", "reversed")
-    assert "MNB-uni beats MNB-bi on TREC, Error | our run" in shown(report.folder, "outcome")
+    assert "MNB-uni ahead of MNB-bi on TREC, Error | our run" in shown(report.folder, "outcome")
     page = Path(repro_nb.export(report.folder, tmp_path / "out").report).read_text("utf-8")
     assert "lead in %" in page
 

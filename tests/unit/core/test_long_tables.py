@@ -32,8 +32,8 @@ def test_the_few_cells_that_ran_are_not_buried():
 
 def test_many_untested_rivals_are_counted():
     found = [Conclusion(better="A", worse=str(n), dataset="Lakes", metric="") for n in range(30)]
-    assert tables.untested(found) == "Untested: A beats 30 others on Lakes."
-    assert tables.untested(found[:2]) == "Untested: A beats 0 on Lakes; A beats 1 on Lakes."
+    assert tables.untested(found) == "Untested: A ahead of 30 others on Lakes."
+    assert tables.untested(found[:2]) == "Untested: A ahead of 0 on Lakes; A ahead of 1 on Lakes."
 
 
 def test_a_title_says_test_once():

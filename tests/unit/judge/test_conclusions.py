@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from repro_nb.core.lead_axis import LeadAxis
 from repro_nb.core.paper import Claim
-from repro_nb.core.tables import in_percent
+from repro_nb.core.tables import against, how_to_test, in_percent, tally
+from repro_nb.judge.comparability import Conditions, difference
 from repro_nb.judge.conclusions import Row, conclude
 
 
@@ -38,6 +40,9 @@ def test_each_row_that_is_printed_to_lose_gets_an_outcome():
         ("New", "Untuned"): ("reversed", "run"),
         ("New", "Close"): ("unresolved", "run"),
         ("New", "Closed"): ("holds", "printed"),
+        ("Close", "Untuned"): ("unresolved", "run"),
+        ("Close", "Weak"): ("holds", "run"),
+        ("Untuned", "Weak"): ("holds", "run"),
     }
 
 
@@ -52,9 +57,79 @@ def test_what_is_open_or_did_not_run_is_untested():
         assert outcomes(leader, row("Old", 80)) == {("New", "Old"): ("untested", "printed")}
 
 
-def test_runs_under_another_protocol_are_not_compared():
-    other = row("Old", 80, [90.0, 90.1, 89.9], protocol="another")
-    assert outcomes(row("New", 85, [85.0, 85.1, 84.9]), other)["New", "Old"] == ("holds", "printed")
+def test_a_row_says_why_a_rivals_run_is_not_used():
+    def on(split):
+        return Conditions({"split": split})
+
+    found = conclude(
+        [
+            row("New", 85, [85.0, 85.1, 84.9], conditions=on("public")),
+            row("Old", 80, [90.0, 90.1, 89.9], conditions=on("8:2")),
+            row("Leaky", 70, unfit="has a flaw"),
+            row("Closed", 60),
+        ]
+    )
+    assert [each.outcome for each in found] == ["holds"] * 3
+    assert [against(each).removeprefix("its printed number") for each in found] == [
+        ", since the test examples or their scoring differ (split public against 8:2)",
+        ", since the run of Leaky has a flaw",
+        "",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("shared", "one", "other", "comparable"),
+    [
+        ({"split": "folds"}, {"scaling": "minmax"}, {}, True),
+        ({"error_scale": "original"}, {"scaling": "none"}, {"scaling": "standard"}, True),
+        ({"error_scale": "scaled"}, {"scaling": "none"}, {"scaling": "standard"}, False),
+        ({"lookback_crosses_split": True}, {"lookback": 96}, {"lookback": 336}, True),
+        ({"lookback_crosses_split": False}, {"lookback": 96}, {"lookback": 336}, False),
+        ({"incomplete_rows": "keep"}, {"ignored_columns": "a"}, {"ignored_columns": "b"}, True),
+        ({"incomplete_rows": "drop"}, {"ignored_columns": "a"}, {"ignored_columns": "b"}, False),
+        ({}, {"checkpoint": "a", "use": "frozen"}, {"checkpoint": "b"}, True),
+        ({}, {"scored_on": "test"}, {}, True),
+        ({}, {"scored_on": "validation"}, {}, False),
+        ({}, {"drop_last_batch": 32}, {"drop_last_batch": 0}, False),
+        ({}, {"of_a_new_template": 1}, {"of_a_new_template": 2}, False),
+    ],
+)
+def test_only_another_test_makes_runs_incomparable(shared, one, other, comparable):
+    defaults = {"scaling": "standard", "scored_on": "test"}
+    a, b = (Conditions(shared | each, defaults) for each in (one, other))
+    assert (not difference(a, b)) == (not difference(b, a)) == comparable
+
+
+def test_nothing_is_assumed_of_an_evaluation_that_is_not_a_templates():
+    assert difference(Conditions(), Conditions(scorer="authors"))
+    assert difference(*(Conditions({"scaling": s}, scorer="written") for s in ("none", "standard")))
+
+
+def test_rivals_that_ran_are_compared_and_each_pair_counts_once():
+    a, b = [70.0, 70.2, 70.5], [60.0, 60.4, 59.9]
+    rivals = [row("Low", 57, b), row("High", 68, a)]
+    assert outcomes(row("New", 75), *rivals)["High", "Low"] == ("holds", "run")
+    found = conclude([row("New", 65, [65.0, 65.1, 65.3]), *rivals])
+    assert [(each.better, each.worse) for each in found] == [
+        ("New", "Low"),
+        ("High", "New"),
+        ("High", "Low"),
+    ]
+    test = stats.ttest_ind(a, b, equal_var=False)
+    assert found[-1].interval == pytest.approx(tuple(test.confidence_interval(1 - 0.05 / 3)))
+
+
+def test_untested_orderings_name_the_rows_to_run():
+    found = conclude([row("New", 85), row("Old", 80, [80.0, 80.1, 79.9]), row("Closed", 70)])
+    assert tally(found) == "None of the 2 orderings that the paper prints is tested."
+    assert how_to_test(found) == "To test them, run New."
+    found = conclude([row("New", 85, [60.0, 60.1, 59.9], like_the_paper=False), row("Old", 80)])
+    assert how_to_test(found) == "To test it, run Old. In the way: the run of New has open points."
+
+
+def test_a_huge_lead_leaves_room_for_a_close_interval():
+    low, _, high = LeadAxis([(-0.2, 0.4), (240, 250)]).places((-0.2, 0.4))
+    assert high - low > 10
 
 
 @pytest.mark.parametrize("paired", [False, True])

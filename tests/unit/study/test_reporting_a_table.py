@@ -46,7 +46,7 @@ def test_an_export_lists_every_comparison_and_a_screen_says_that_it_cuts(long_ta
     section = page.find("h2", string="Conclusions").parent
     rows = [[cell.text for cell in row.find_all(["td", "th"])] for row in section("tr")][1:]
     assert len(rows) == len(report.conclusions) == 23
-    assert rows[0][:2] == ["GCN beats SGC on Cora, accuracy", "our run"]
+    assert rows[0][:2] == ["GCN ahead of SGC on Cora, accuracy", "our run"]
     assert "widened for the number of comparisons" in section.text
     listed, below = view.conclusions(report.conclusions)
     assert len(listed.rows) == 20
