@@ -153,7 +153,7 @@ def test_the_summary_leads_with_each_papers_table_and_conclusions(mirror, tmp_pa
     page = BeautifulSoup((tmp_path / "out" / "summary.html").read_text("utf-8"), "html.parser")
     assert [each.text for each in page.select("h2")] == ["Ferns", "The jobs"]
     assert str(tmp_path) not in (tmp_path / "out" / "summary.json").read_text("utf-8")
-    cells, conclusions, *_ = sections(summary)
+    cells, conclusions, *_ = (each for each in sections(summary) if each.rows)
     assert [cell[:6] for cell in cells.rows[0]] == ["LP", "70.0 →", "50.0 →"]
     assert [(row[0], row[-1]) for row in conclusions.rows] == [
         (f"LP ahead of Guess on {name}, accuracy", "holds") for name in ("Cora", "Citeseer")
