@@ -86,7 +86,7 @@ def equations(folder: Folder) -> list[Described]:
     is_baseline = not folder.plan.target.claim.own and any(each.own for each in paper.claims)
     if is_baseline or (document := document_of(paper)) is None:
         return []
-    roles = section_roles(document)
+    roles = section_roles(document, paper.claims)
     titles = list(roles)
     later = next((titles[n:] for n, t in enumerate(titles) if n and _EXPERIMENTS.match(t)), [])
     found = []

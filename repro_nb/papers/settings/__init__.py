@@ -25,7 +25,7 @@ def read_settings(
     document: Document, claims: list[Claim], statistics: list[Statistic]
 ) -> tuple[list[Setting], list[str]]:
     """The settings, and notes on statements that disagree. The tables' labels name the scopes."""
-    names, roles = Names(claims, statistics), section_roles(document)
+    names, roles = Names(claims, statistics), section_roles(document, claims)
     anchor_floats(document)
     read_references(document)  # a setting may be given by citing the work that is known for it
     main_table = next((claim.table for claim in claims if claim.own), "")

@@ -96,7 +96,8 @@ class _Scope:
         self, document: Document, paper: Paper, claim: Claim, datasets: set[str], methods: set[str]
     ) -> None:
         self.document, self.claim, self.datasets, self.methods = document, claim, datasets, methods
-        self.names, self.roles = Names(paper.claims, paper.statistics), section_roles(document)
+        self.names = Names(paper.claims, paper.statistics)
+        self.roles = section_roles(document, paper.claims)
         self.order, self.settings = list(self.roles), paper.settings
         results = {each.table for each in paper.claims}
         self.others = [t for t in document.tables if t.label in results - {claim.table}]
