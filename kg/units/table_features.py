@@ -7,6 +7,37 @@
 
 # %%
 BLANK = ["", "?", "na", "n/a", "#n/a", "nan", "null"]  # a category may well be called "none"
+ID_WORDS = (
+    "(ear)?tag|code|ref|reference|barcode|serial|accession|identifier|mrn|subject|participant"
+    "|patient|respondent|sample|specimen|record"
+)
+COUNT_WORDS = "no|nr|num|number|#"  # of an account, but also of cells
+
+
+def is_numbered_id(cells, numbers):
+    """Whole numbers that do not repeat. Unless its name says so, a likely id is asked about.
+
+    Measurements as close together as ids are would repeat by chance, and those far apart need not.
+    """
+    known = numbers[~np.isnan(numbers)]
+    count, distinct = len(known), len(np.unique(known))
+    if count < 2 or distinct <= 0.9 * count or (known % 1).any() or known.min() < 0:
+        return False
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cells.name).lower()
+    *before, last = re.findall(r"[^\W_]+|[#/]", name) or [""]
+    last = "" if {"per", "/"} & {*before} or {"of", "in", "by"} & {*before[-1:]} else last
+    repeats_by_chance = count * (count - 1) / 2 / (np.ptp(known) + 1)
+    crowded = distinct == count and repeats_by_chance > 12
+    one_width = distinct == count and len(f"{known.min():.0f}") == len(f"{known.max():.0f}")
+    counts = re.fullmatch(COUNT_WORDS, last)
+    if re.fullmatch(ID_WORDS, last) or (counts and (crowded or one_width)):
+        return True
+    if not is_numbered_date(cells, numbers) and (counts or crowded):
+        raise Question(
+            f"{cells.name} has {distinct:,} different whole numbers in {count:,} rows. If it is an"
+            f" id, --set ignored_columns={cells.name}. If not, --set numeric_columns={cells.name}."
+        )
+    return False
 
 
 def features_of(table):
@@ -24,7 +55,8 @@ def features_of(table):
             unused.append(name)
         elif not isinstance(cells.dtype, pd.CategoricalDtype) and is_numeric(cells):
             try:
-                if is_numbered_date(cells, values := as_numbers(cells, remedy)):
+                values = as_numbers(cells, remedy)
+                if is_numbered_id(cells, values) or is_numbered_date(cells, values):
                     unused.append(name)
                 else:
                     numbers[name] = values

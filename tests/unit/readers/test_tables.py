@@ -88,6 +88,37 @@ def test_a_number_that_looks_like_a_date_is_kept_when_that_is_said(tmp_path):
     assert read(tmp_path, "RF", numeric_columns="pay").numbers.pay[1] == 45293
 
 
+TAGS = np.random.default_rng(0).permutation(9000)[:ROWS] + 1000
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_feature"),
+    [
+        ("Ear tag", TAGS, False),
+        ("sampleNo", TAGS, False),
+        ("Participant", TAGS * 7, False),
+        ("Account number", TAGS + 10**7, False),
+        ("Population", TAGS * 70, True),
+        ("Reads per sample", TAGS, True),
+        ("Number of cells", TAGS, True),
+        ("Lactation number", TAGS % 5, True),
+        ("Sample", TAGS / 7, True),
+    ],
+)
+def test_whole_numbers_that_never_repeat_are_ids_by_their_name(tmp_path, name, values, is_feature):
+    raw = read(saved(tmp_path, a_csv=TABLE.assign(**{name: values}).to_csv()), "RF")
+    assert (name in raw.numbers) == is_feature
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("Animal", range(560, 500, -1)), ("Cell number", None)]
+)
+def test_numbers_that_may_be_ids_are_asked_about(tmp_path, name, values):
+    table = pd.DataFrame({name: values or np.arange(2, 62) ** 2, "label": ["no", "yes"] * 30})
+    with pytest.raises(ReproError, match=f"{name} has 60 different.*numeric_columns={name}"):
+        planned(saved(tmp_path, a_csv=table.to_csv(index=False)), "RF")
+
+
 def test_a_workbook_is_to_be_saved_as_csv(tmp_path):
     with pytest.raises(ReproError, match=r"a\.xlsx is a workbook\. Save its sheet as CSV"):
         planned(saved(tmp_path, a_xlsx=b"PK"), "RF")
