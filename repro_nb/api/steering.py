@@ -14,7 +14,7 @@ from repro_nb.report import in_notebook, overview
 from repro_nb.runs import steering
 from repro_nb.store import ledger
 from repro_nb.store.folder import Folder
-from repro_nb.study import for_inspector, given_data, leading, loading
+from repro_nb.study import for_inspector, leading, loading
 from repro_nb.study.for_inspector import stamp as stamp
 
 
@@ -54,12 +54,7 @@ def approve_seen(folder: str | Path, fingerprint: str) -> Report:
 
 def decide(folder: str | Path, values: Mapping[str, object]) -> Report:
     """Fix decisions yourself. They outrank every other source."""
-
-    def change(opened: Folder) -> None:
-        steering.decide(opened, values)
-        given_data.read_columns_again(opened)
-
-    return leading.change(folder, change)
+    return leading.change(folder, lambda opened: steering.decide(opened, values))
 
 
 def restore(folder: str | Path) -> list[str]:

@@ -9,6 +9,7 @@ EvidenceKind = Literal[
     "sentence",
     "record",  # the graph's prepared record of the paper's text
     "review",  # a correction by the user or an author
+    "files",  # the user's correction of how their own files are read
     "assumed",  # an agent's correction, which its quote does not give
     "own_code",
     "code",  # of another paper
@@ -35,6 +36,7 @@ _WORDING: dict[EvidenceKind, str] = {
     "sentence": "the paper, {place}",
     "record": "the paper, {place}, as the graph records it",
     "review": "the paper, as corrected in a review by {by}",
+    "files": "set by you in a review",
     "assumed": "an assumption of {by}, made in a review",
     "own_code": "the paper's own code: {place}",
     "code": "the code of {by}: {place}",

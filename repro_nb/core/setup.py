@@ -104,6 +104,8 @@ class Correction(BaseModel):
     by: str = ""
     assumed: bool = False
     """An agent inferred the value: the words that it quoted do not give it."""
+    of_files: bool = False
+    """The user says how their own files are read, and not what the paper states."""
 
 
 class ReviewedPoint(Point):

@@ -116,7 +116,7 @@ def _is_assumed(plan: Plan, decision: Decision) -> bool:
     name, evidence, parameter = decision.name, decision.evidence, plan.parameters[decision.name]
     if decision.kind != "protocol" or plan.task.general or name in CHOICE_OF_WEIGHTS:
         return False
-    if plan.names_the_method(name) or evidence.confirmed_by:
+    if plan.names_the_method(name) or evidence.confirmed_by or evidence.kind == "files":
         return False
     known = (each for each in plan.offers[name] if each.value == decision.value)
     if shown := next(

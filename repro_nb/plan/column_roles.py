@@ -1,6 +1,7 @@
 """The role that each column of the user's own files has."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from repro_nb.core.paper import Value
 from repro_nb.core.plan import Columns
@@ -49,21 +50,33 @@ def _blanks(values: Mapping[str, Value]) -> str:
     return f"among numbers, {number}; among categories, {category}"
 
 
+def _count(columns: Columns | None, role: str) -> int:
+    roles = columns.roles if columns else {}
+    return int(roles.get(role, "0").partition(", ")[0].replace(",", ""))
+
+
 def rows_used(columns: Columns | None, values: Mapping[str, Value]) -> int | None:
     """Of a table that has been read."""
-    roles = columns.roles if columns else {}
-    rows, blank = (
-        roles.get(role, "0").partition(", ")[0].replace(",", "")
-        for role in ("rows", "rows with blanks")
-    )
-    if "rows" not in roles or "incomplete_rows" not in values:
+    if not (rows := _count(columns, "rows")) or "incomplete_rows" not in values:
         return None
-    return int(rows) - int(blank) * (values["incomplete_rows"] == "drop")
+    return rows - _count(columns, "rows with blanks") * (values["incomplete_rows"] == "drop")
 
 
-def with_blanks(columns: Columns | None) -> dict[str, str]:
-    """A table's columns that have blanks, each as `numeric` or `categorical`."""
+@dataclass(frozen=True)
+class Gaps:
+    """The blanks of a table."""
+
+    columns: tuple[tuple[str, str], ...] = ()
+    """Those that have any, each as `numeric` or `categorical`."""
+    rows: int = 0
+    """Those that have any."""
+    among: int = 0
+    """All rows."""
+
+
+def gaps_of(columns: Columns | None) -> Gaps:
     roles = columns.roles if columns else {}
     categories = roles.get("categories", "").split(", ")
     names = filter(None, roles.get("rows with blanks", "").partition(", in ")[2].split(", "))
-    return {name: "categorical" if name in categories else "numeric" for name in names}
+    kinds = tuple((name, "categorical" if name in categories else "numeric") for name in names)
+    return Gaps(kinds, _count(columns, "rows with blanks"), _count(columns, "rows"))

@@ -27,6 +27,8 @@ _JOINT = re.compile(r"(?:,|,? and) ")
 _AMOUNT = re.compile(rf"(?i)(?<![\w.])(?<!seed )(?<!seed of )(?>{NUMBER})(?!-fold)")
 _COUNTED = re.compile(r"\d+ ([a-z]{3,}s)\b")
 _FOR = re.compile(r"\)? (?:for|in) (?:the )?")
+_SHARED = re.compile(r"(?i)\b(?:both|all|either|each(?! leaf))\b")
+_FOR_BOTH = re.compile(r"(?i)\)?,? (?:(?:for|in) (?:both|all|either|each)|each)\b")
 _TRIED = re.compile(r"(?i)\b(?:tried|also|instead|respectively|not|var(?:y|ied))\b")
 
 
@@ -139,18 +141,40 @@ def _phrased(entry: dict[str, Any], text: str) -> Iterator[re.Match[str]]:
         yield from re.finditer(phrase.replace("{n}", _COUNT), text, re.I)
 
 
-def count_in(sentence: str) -> int:
-    """How many parameters it sets, so that reading one does not hide the others."""
+def sets_more(
+    catalogue: Catalogue, paper: Paper, subject: Subject, sentence: str, read: Collection[str]
+) -> bool:
+    """Whether it sets more for this method than the parameters that were read from it."""
     lexicon, text = places.lexicon_file("estimators"), respell(sentence)
-    in_words = (
-        match
-        for entry in lexicon["parameters"]
-        if "phrases" in entry
+    entries, methods = lexicon["parameters"], _methods(catalogue, paper, subject)
+    found = [(entry, match) for entry in entries for match in _matches(entry, text)]
+    theirs = {match.start("value"): match for _, match in found if _is_a_rivals(match, methods)}
+    options = (e["options"] for e, _ in found if e["name"] in read and "options" in e)
+    if any(re.search(each, text, re.I) for each in options):
+        return True
+    if not is_in_words(sentence):
+        return text.count("=") - sum("=" in each[0] for each in theirs.values()) > len(read)
+    amounts = [each for each in _AMOUNT.finditer(text) if each.start() not in theirs]
+    return len(amounts) + len(re.findall(lexicon["other_options"], text, re.I)) > len(read)
+
+
+def is_in_words(sentence: str) -> bool:
+    """Whether it gives a parameter or an option otherwise than as `name = value`."""
+    entries, text = places.lexicon_file("estimators")["parameters"], respell(sentence)
+    return any(
+        "=" not in match[0] if "phrases" in entry else re.search(entry["options"], text, re.I)
+        for entry in entries
+        if "phrases" in entry or "options" in entry
         for match in _matches(entry, text)
     )
-    if all("=" in match[0] for match in in_words):
-        return text.count("=")
-    return len(_AMOUNT.findall(text)) + len(re.findall(lexicon["other_options"], text, re.I))
+
+
+def _is_a_rivals(match: re.Match[str], methods: _Methods) -> bool:
+    """Its sentence gives it to another method, and not to both."""
+    named, start = methods.within(match.string), match.start("value")
+    last = max((at for at in named if at < start), default=0)
+    shared = _SHARED.search(match.string, last, start) or _FOR_BOTH.match(match.string, match.end())
+    return False in named.values() and not shared and not _is_ours(match, "", methods)
 
 
 def without_repeats(ranked: Ranked, read: Ranked) -> Ranked:

@@ -1,13 +1,14 @@
 """What a paper's text says of a table's label: which column it is, and in which unit."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from repro_nb.core.paper import Paper
 from repro_nb.core.plan import Plan, Target
 from repro_nb.graph.catalogue import Catalogue
 from repro_nb.graph.store import Row
 from repro_nb.papers.settings.worded import DENIAL
+from repro_nb.papers.setup.scope import Sentence
 from repro_nb.papers.text import plain
 from repro_nb.plan.claim_sentences import document_for
 
@@ -24,7 +25,7 @@ _CUE = re.compile(
 )
 _END = re.compile(
     r"(?i)(?: (?:column|variable|field))?(?:\.?$|[;:] |, (?:an?|the|which|using|with|either) | \("
-    r"| (?:with|from|using|by|of|for|in|on|given|based|as) )"
+    r"| (?:with|from|using|by|of|for|in|on|given|based|as) |,? and (?:for|to) )"
 )
 _NAME_FIRST = re.compile(
     r"(?i)(?:we (?:used?|take|took|treat(?:ed)?) )?(?:the )?(?:column |variable )?"
@@ -32,6 +33,14 @@ _NAME_FIRST = re.compile(
     rf" (?:is|was|as|serve[sd] as|(?:is|was) used as) (?:the|our) (?:prediction |class )?{_ROLE}"
     r"(?:\.?$|[;:,] | \()"
 )
+_TASK = r"(?:detect|predict)(?:ing|ion of)|diagnos(?:ing|is of)|identifying|estimating"
+_CAPTION_CUE = re.compile(
+    rf"(?i)\b(?:{_TASK}|to (?:detect|diagnose|identify|estimate)|screening for) (?:the )?"
+)
+_CAPTION_NAME = re.compile(
+    r"(?i)(?:^|\b(?:for|of|in|on) )(?=(?P<name>.+?) (?:detection|prediction|diagnosis)\b)"
+)
+"""These hold in the caption of the results alone. Elsewhere an assay may detect a feature."""
 _UNIT = re.compile(r"[(\[]([^()\[\]]+)[)\]]\s*$")
 _WORD = re.compile(r"[^\W_]+")
 _NAMING = re.compile(
@@ -42,30 +51,50 @@ _NAMING = re.compile(
 )
 
 
-def predicted(sentences: Collection[str], headers: Collection[str]) -> str | None:
-    """The one header that is named as what is predicted. Its unit may be left out."""
-    found: set[str] = set()
-    for names in (names for text in sentences for names in _named(text)):
+def predicted(
+    sentences: Collection[Sentence], table: str, headers: Collection[str]
+) -> tuple[str, Sentence] | None:
+    """The one header that the text names as what is predicted, or else the table's caption."""
+    caption = [each for each in sentences if each.section == table]
+    for among, named in ((sentences, _named), (caption, _named_in_a_caption)):
+        found = {name: each for each in among for name in _headers(each.text, named, headers)}
+        if found:
+            return found.popitem() if len(found) == 1 else None
+    return None
+
+
+def _headers(
+    text: str, named: Callable[[str], Iterator[set[str]]], headers: Collection[str]
+) -> Iterator[str]:
+    """A header's unit may be left out."""
+    for names in named(text):
         whole = [each for each in headers if plain(each) in names]
-        bare = [each for each in headers if plain(_UNIT.sub("", each)) in names]
-        found.update(whole or bare)
-    return found.pop() if len(found) == 1 else None
+        yield from whole or (each for each in headers if plain(_UNIT.sub("", each)) in names)
 
 
 def _named(text: str) -> Iterator[set[str]]:
     """For each mention of what is predicted, the plain names that it may give."""
-    for cue in _CUE.finditer(text):
-        if not DENIAL.search(text[: cue.start()]):
-            rest = text[cue.end() :]
-            ends = (at for at in range(1, len(rest) + 1) if _END.match(rest, at))
-            yield {plain(rest[:at]) for at in ends} - {""}
+    yield from _after(_CUE, text)
     if first := _NAME_FIRST.match(text):
         yield {plain(first["name"])} - {""}
 
 
+def _named_in_a_caption(text: str) -> Iterator[set[str]]:
+    yield from _after(_CAPTION_CUE, text)
+    yield from ({plain(each["name"])} - {""} for each in _CAPTION_NAME.finditer(text))
+
+
+def _after(cues: re.Pattern[str], text: str) -> Iterator[set[str]]:
+    for cue in cues.finditer(text):
+        if not DENIAL.search(text[: cue.start()]):
+            rest = text[cue.end() :]
+            ends = (at for at in range(1, len(rest) + 1) if _END.match(rest, at))
+            yield {plain(rest[:at]) for at in ends} - {""}
+
+
 def only_names(text: str, label: str, classes: Collection[str]) -> bool:
     """Whether a sentence only says that this column, with all these classes, is predicted."""
-    if not (label and predicted([text], [label])):
+    if not (label and any(_headers(text, _named, [label]))):
         return False
     words = {*_WORD.findall(text.casefold())} - {*_WORD.findall(label.casefold())}
     values = {word for each in classes for word in _WORD.findall(each.casefold())}

@@ -6,7 +6,7 @@ from repro_nb.core.advice import Adviser
 from repro_nb.core.errors import ReproError
 from repro_nb.core.evidence import Evidence
 from repro_nb.core.execution import DataFile
-from repro_nb.core.paper import Claim, Paper, Value
+from repro_nb.core.paper import Claim, Paper, Setting, Value
 from repro_nb.core.plan import LOWER_IS_BETTER, Dataset, Decision, Parameter, Part, Plan, Unit
 from repro_nb.core.protocol import SPLIT_NAMES
 from repro_nb.graph import rules
@@ -27,7 +27,7 @@ from repro_nb.plan.captions import caption_of
 from repro_nb.plan.conditions import backbone_of, read_conditions
 from repro_nb.plan.course import from_one_source
 from repro_nb.plan.recovery import Recovering, default_of
-from repro_nb.plan.scope import Ranked
+from repro_nb.plan.scope import Ranked, place
 from repro_nb.plan.splits import state_folds
 from repro_nb.plan.stated import Stated
 from repro_nb.plan.subject import Subject, subject_of
@@ -63,6 +63,10 @@ def make_plan(
     task, metric, technique = subject.task, subject.metric, subject.technique
     needed, said = catalogue.needs(task, technique), Stated(notes=[*reading.notes])
     of_files = _take_in(reading, needed, catalogue, own=files is not None)
+    if sentence := reading.names_the_label:
+        where = place(Setting(name="", value="", section=sentence.section, page=sentence.page))
+        label, evidence = needed["label_column"], Evidence(kind="sentence", place=where)
+        said.add(label, label.default, evidence, sentence.text)
     if files and given and readers.TASK in given:
         needed[readers.TASK] = readers.task_parameter(given[readers.TASK])
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 
 from repro_nb.core.protocol import PREPARATION
 from repro_nb.papers.settings.worded import find_worded
+from repro_nb.plan.column_roles import Gaps
 
-_BREAK = re.compile(r"([;,] (?:and |while |but )?| and (?!unit\b)| while )")
+_BREAK = re.compile(r"([;,] (?:and |while |but |so )?| and (?!unit\b)| while )")
 _WORD = re.compile(r"[^\W_]+")
 _PLAIN = re.compile(
     r"we|our|an?|the|all|any|each|its|their|s|is|are|was|were|then|first|with|by|using|used?|to|of"
@@ -19,33 +20,89 @@ _PLAIN = re.compile(
     r"|converted|standardi[sz]ed?|z|scored|unit|variance|min|max|scal(?:ed|ing)"
     r"|(?:un)?stratif\w+|class|outcome|target"
     r"|(?:measurement|number|covariate|gap|cell|field)s?|empty|unrecorded|commonest|modal|those"
+    r"|these|them|they|it|which"
 )
 _MODE = re.compile(r"\b(?:mode|modal|commonest|most (?:frequent|common))\b")
 _NUMBERS = re.compile(r"(?i)numeric|continuous|measurement|number")
+_FILLED_BY = {"numeric": "imputation", "categorical": "category_imputation"}
+_REFERS_BACK = re.compile(r"(?i)(?!.*\b(?:zeros?|0)\b.*\bwith\b).*\b(?:these|them|they|it|which)\b")
+_VERB = re.compile(r"(?i)\b(?:is|are|was|were|ha(?:s|d|ve)|lack(?:s|ed)?)\b")
+_LACKING = re.compile(r"(?i)\b(?:missing|lack(?:s|ed)?|unrecorded|empty|blanks?|gaps)\b")
+_OF_GAPS = re.compile(
+    r"the|an?|of|for|in|there|is|are|was|were|ha(?:s|d|ve)|numeric|categorical|data|missing|empty"
+    r"|unrecorded|lack(?:s|ed)?|(?:value|measurement|record|reading|row|blank|gap|cell)s?|entries"
+)
+_OF_THEM = re.compile(
+    r"(?i)\b\d[\d,]* (?=missing|empty|blank|gaps)|(?<=gaps )(?:for|in) \d[\d,]* [a-z]+s\b"
+)
+_COUNT = re.compile(
+    r"(?i)(?:\b(?:for|in) )?(?<![\w.,-])"
+    r"(?:(?P<share>\d+(?:\.\d+)?) ?%|(?P<rows>[1-9]\d*(?:,\d{3})*)\b(?!\.\d)|some|several|a few)"
+    r"(?: of(?: the)?(?: (?P<among>\d+(?:,\d{3})*))?)?"
+    r"(?: (?!gaps|blanks)[a-z]+s\b)?(?: \((?P<also>\d+(?:\.\d+)?) ?%\))?"
+)
+"""Of rows, under the paper's own word for them: "for 23 of the 412 patients (5.6%)"."""
 
 
-def rest_of(text: str, decided: Collection[str], gaps: Mapping[str, str]) -> str:
-    """The sentence without them. A clause stays if it has any word that could say more.
+def only_tells_of_gaps(text: str, decided: Collection[str], gaps: Gaps) -> bool:
+    """Whether it only says which blanks our table has, where their treatment is decided."""
+    treated = {*_FILLED_BY.values(), "incomplete_rows"} & {*decided}
+    if not (treated and _LACKING.search(text)):
+        return False
+    clauses = _BREAK.split(_by_kind(text, dict(gaps.columns)))[::2]
+    return all(_describes_gaps(each, decided, gaps) for each in clauses)
 
-    `gaps` are the table's columns with blanks, each with its kind.
-    """
+
+def rest_of(text: str, decided: Collection[str], gaps: Gaps) -> str:
+    """The sentence without them. A clause stays if it has any word that could say more."""
     if not PREPARATION & {*decided}:
         return text
+    fills = bool({*_FILLED_BY.values()} & {*decided})
     read = {(each.name, each.value) for each in find_worded(text) if each.name in decided}
 
     def is_decided(clause: str) -> bool:
-        said = {(each.name, each.value) for each in find_worded(clause)}
+        if fills and _describes_gaps(clause, decided, gaps):
+            return True
+        clause = _OF_THEM.sub(lambda count: _without_counts(count[0], gaps), clause)
+        # "… and we filled them with the median" needs the gaps that the sentence has named.
+        whole = f"{clause} (missing)" if fills and _REFERS_BACK.match(clause) else clause
+        said = {(each.name, each.value) for each in find_worded(whole)}
         plain = all(map(_PLAIN.fullmatch, _WORD.findall(clause.casefold())))
         # "… and the mode for categorical ones" is understood only with the clause before it.
         goes_on = "category_imputation" in decided and bool(_MODE.search(clause))
         goes_on = goes_on and not _NUMBERS.search(clause)
         return plain and said <= read and bool(said or goes_on)
 
-    if {"imputation", "category_imputation"} & {*decided}:
-        text = _by_kind(text, gaps)
-    clauses = ["", *_BREAK.split(text)]
+    clauses = ["", *_BREAK.split(_by_kind(text, dict(gaps.columns)) if fills else text)]
     left = [(a, b) for a, b in zip(clauses[::2], clauses[1::2], strict=True) if not is_decided(b)]
     return "".join(joint * bool(at) + clause for at, (joint, clause) in enumerate(left))
+
+
+def _describes_gaps(clause: str, decided: Collection[str], gaps: Gaps) -> bool:
+    """As "numeric was missing for 23 patients" does, if that is so and their filling is decided."""
+    words = _WORD.findall((rest := _without_counts(clause, gaps)).casefold())
+    treated = all(_FILLED_BY[kind] in decided for kind in _FILLED_BY.keys() & words)
+    tells = gaps.rows and (rest != clause or _VERB.search(clause))
+    plain = all(map(_OF_GAPS.fullmatch, words))
+    return bool(tells and plain and (treated or "incomplete_rows" in decided))
+
+
+def _without_counts(text: str, gaps: Gaps) -> str:
+    """Only those that our table bears out. One of several columns may have fewer blanks."""
+
+    def fits(printed: str | None, ours: float) -> bool:
+        if printed is None:
+            return True
+        excess = float(printed.replace(",", "")) - ours
+        rounding = 0.5 / 10 ** len(printed.partition(".")[2])
+        return bool(excess <= rounding and (len(gaps.columns) > 1 or excess >= -rounding))
+
+    def unless_ours(count: re.Match[str]) -> str:
+        shares = (fits(count[name], 100 * gaps.rows / gaps.among) for name in ("share", "also"))
+        among = count["among"] is None or int(count["among"].replace(",", "")) == gaps.among
+        return "" if among and fits(count["rows"], gaps.rows) and all(shares) else count[0]
+
+    return _COUNT.sub(unless_ours, text) if gaps.rows else text
 
 
 def _by_kind(text: str, gaps: Mapping[str, str]) -> str:

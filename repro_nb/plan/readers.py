@@ -7,9 +7,9 @@ import re
 import sys
 import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ from repro_nb.graph.catalogue import GENERAL, Catalogue
 from repro_nb.graph.names import plain
 from repro_nb.graph.store import PREFIXES, Row
 from repro_nb.notebook import cells
+from repro_nb.papers.setup.scope import Sentence
 from repro_nb.plan import column_roles, label_names
 from repro_nb.plan.claim_sentences import own_sentences
 from repro_nb.plan.subject import subject_of
@@ -59,6 +60,8 @@ class Reading:
     """The defaults that these files give to decisions."""
     notes: list[str] = field(default_factory=list)
     columns: Columns | None = None
+    names_the_label: Sentence | None = None
+    """The paper's sentence that does."""
     problem: str = ""
     """What the reader asks, or why it cannot go on."""
     other_files: bool = False
@@ -179,7 +182,7 @@ def reading_of(
         subject = subject_of(catalogue, paper, claim, own_files=True, task=row["task"])
         return subject.technique is not None
 
-    said = [each.text for each in own_sentences(catalogue, paper, claim)]
+    said = partial(label_names.predicted, own_sentences(catalogue, paper, claim), claim.table)
     ready = [_try(catalogue, row, files, values, said) for row in rows if has_unit(row)]
     chosen = _best(ready, catalogue, paper, claim)
     others: list[Reading] = []
@@ -255,9 +258,9 @@ def _try(
     row: Row,
     files: Sequence[DataFile],
     values: Mapping[str, object],
-    said: Sequence[str] = (),
+    said: Callable[[list[str]], tuple[str, Sentence] | None] = lambda _: None,
 ) -> Reading:
-    """`said` are the paper's sentences, which may name the label."""
+    """`said` gives the header that the paper names as the label, with its sentence."""
     if loader := loaders.reader_of(files):  # it unpickles, so it runs in the kernel alone
         fits = name_of(row["reader"]) == _LIKE[loader]
         problem = "" if fits else f"{files[0].source} is not for {row['name']}."
@@ -280,16 +283,19 @@ def _try(
         return reading
     outcome, headers = _run(code, tuple(paths.items()), decisions)
     is_open = (defaults | fixed).get("label_column") == "auto"
-    if is_open and (label := label_names.predicted(said, headers)):
+    label, sentence = said(headers) or ("", None)
+    if is_open and label:
         usual = "" if isinstance(outcome, ValueError) else outcome[0].get("label_column", "")
         if plain(usual) not in _PLAINLY_LABELS:
-            return _try(catalogue, row, files, {**values, "label_column": label})
+            return _try(catalogue, row, files, {**values, "label_column": label}, said)
     if isinstance(outcome, ValueError):
         reading.problem, reading.other_files = str(outcome), type(outcome).__name__ == "OtherFiles"
         return reading
     inferred, has_test, classes = outcome
     reading.values |= {n: v for n, v in inferred.items() if n in own and n.endswith("_column")}
     reading.values |= {"split": "public"} if has_test and "split" not in fixed else {}
+    if label and reading.values.get("label_column") == label:
+        reading.names_the_label = sentence
     reading.sure = "header" not in inferred
     asked = [n for n, p in catalogue.parameters(row["reader"]).items() if p.default == "auto"]
     under = {name: (defaults | reading.values)[name] for name in asked if name in defaults}

@@ -20,6 +20,7 @@ from repro_nb.plan.claim_sentences import sentences_for
 from repro_nb.plan.reporting import only_reports
 from repro_nb.plan.restatements import restated
 from repro_nb.plan.scope import place
+from repro_nb.plan.subject import subject_of
 
 OPEN = 0.3
 """A sentence is open from this chance that it says something that the plan lacks."""
@@ -93,6 +94,8 @@ class _Planned:
     stated: frozenset[str]
     quotes: frozenset[tuple[str, str]]
     """The decisions of its method's unit, each with the sentence that gave it."""
+    read_in_part: frozenset[str]
+    """Those of these sentences that set more for its method than was read."""
     by_the_claim: frozenset[str]
     """The decisions that its labels or caption fix."""
     obstacles: frozenset[str]
@@ -107,8 +110,7 @@ class _Planned:
     """Those of the user's table that are used."""
     label: str
     classes: tuple[str, ...]
-    gaps: tuple[tuple[str, str], ...]
-    """Its columns with blanks, each with its kind."""
+    gaps: column_roles.Gaps
     facts: tuple[tuple[str, float], ...]
     """The dataset's counts."""
 
@@ -119,6 +121,11 @@ def _planned(plan: Plan, paper: Paper, catalogue: Catalogue) -> _Planned:
     dataset = catalogue.dataset_for(claim)
     technique = plan.model and dataset and catalogue.technique(claim.method, dataset["task"])
     itself = catalogue.library.listing_of(paper).iri
+    quotes = frozenset(
+        (name, plan.quotes[name])
+        for name, each in plan.parameters.items()
+        if each.of_unit and each.kind == "training" and name in plan.quotes
+    )
     return _Planned(
         general=plan.task.general,
         own=claim.own,
@@ -130,11 +137,8 @@ def _planned(plan: Plan, paper: Paper, catalogue: Catalogue) -> _Planned:
         refits="validation_share" in plan.parameters,
         one_graph="component" in plan.parameters,
         stated=frozenset(name for name in plan.offers if plan.stated(name)),
-        quotes=frozenset(
-            (name, plan.quotes[name])
-            for name, each in plan.parameters.items()
-            if each.of_unit and each.kind == "training" and name in plan.quotes
-        ),
+        quotes=quotes,
+        read_in_part=_read_in_part(plan, paper, catalogue, quotes),
         by_the_claim=frozenset(n for n, each in decisions.items() if each.evidence.kind == "claim"),
         obstacles=frozenset(key(each.quote) for each in plan.obstacles),
         doubts=frozenset((key(p.quote), p.topic) for p in plan.doubts if p.quote and p.topic),
@@ -144,8 +148,22 @@ def _planned(plan: Plan, paper: Paper, catalogue: Catalogue) -> _Planned:
         rows=column_roles.rows_used(plan.dataset.columns, values),
         label=str(values.get("label_column", "")),
         classes=tuple(plan.dataset.columns.classes if plan.dataset.columns else ()),
-        gaps=tuple(column_roles.with_blanks(plan.dataset.columns).items()),
+        gaps=column_roles.gaps_of(plan.dataset.columns),
         facts=tuple(_facts(catalogue, paper, claim.dataset).items()),
+    )
+
+
+def _read_in_part(
+    plan: Plan, paper: Paper, catalogue: Catalogue, quotes: Collection[tuple[str, str]]
+) -> frozenset[str]:
+    if not (quotes and (task := catalogue.task_named(plan.task.name))):
+        return frozenset()
+    subject = subject_of(catalogue, paper, plan.target.claim, own_files=True, task=task)
+    read = {text: {name for name, quote in quotes if quote == text} for _, text in quotes}
+    return frozenset(
+        text
+        for text, names in read.items()
+        if estimator_names.sets_more(catalogue, paper, subject, text, names)
     )
 
 
@@ -194,11 +212,15 @@ class _Account:
         if read is None or self._only_names_the_claim(sentence.text):
             self.setup.understood += 1
             return
-        if only_reports(sentence.text, self.methods) or self._is_of_whole_graphs(sentence.text):
+        if (
+            only_reports(sentence.text, self.methods)
+            or self._is_of_whole_graphs(sentence.text)
+            or preparation.only_tells_of_gaps(sentence.text, self.plan.stated, self.plan.gaps)
+        ):
             self.setup.understood += bool(read)
             self.setup.harmless += not read
             return
-        if not (text := preparation.rest_of(sentence.text, read, dict(self.plan.gaps))):
+        if not (text := preparation.rest_of(sentence.text, read, self.plan.gaps)):
             self.setup.understood += 1
             return
         if len(read & {name for name, _ in self.plan.quotes}) >= text.count("="):
@@ -230,8 +252,7 @@ class _Account:
 
     def _is_read_in_part(self, text: str) -> bool:
         """It gave the method a parameter in plain words, and sets more than were read."""
-        named = sum(quote == text for _, quote in self.plan.quotes)
-        return named > 0 and estimator_names.count_in(text) > max(named, text.count("="))
+        return text in self.plan.read_in_part and estimator_names.is_in_words(text)
 
     def _is_of_whole_graphs(self, text: str) -> bool:
         ours = re.search(r"(?i)\b(?:nodes?|edges?|links?|inductive)\b", text)
@@ -255,10 +276,8 @@ class _Account:
             for each in said
             if each.value not in VAGUE and heeded >= {*ANSWERS.get(each.name, ())[:1]}
         }
-        named = {name for name, quote in self.plan.quotes if quote == sentence.text}
-        # With fewer, it sets a parameter that the unit lacks.
-        if named and len(named) >= estimator_names.count_in(sentence.text):
-            read |= named
+        if sentence.text not in self.plan.read_in_part:
+            read |= {name for name, quote in self.plan.quotes if quote == sentence.text}
         read -= PREPARATION - self.plan.stated
         unit = self.plan.unit_quote
         return read | ({UNIT} if unit and unit in sentence.text else set())

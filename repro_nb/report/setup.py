@@ -20,10 +20,12 @@ def of_setup(now: Experiment) -> str:
     reviewed = f", {settled} {'is' if settled == 1 else 'are'} settled" * bool(settled)
     total = len(now.open_points)
     count = f"{total} point{' is' if total == 1 else 's are'} open in all. " * (total > left)
+    partly = sum(each.quote in plan.quotes.values() for each in setup.open)
+    in_part = f" Of those open or settled, {partly} also gave decisions." * bool(partly)
     return (
         f"{count}Of the sentences on this claim's set-up, {setup.understood} gave decisions,"
         f" {setup.harmless} look{'s' * (setup.harmless == 1)} harmless{reviewed} and"
-        f" {left or 'none'} {'are' if left > 1 else 'is'} open.{words}"
+        f" {left or 'none'} {'are' if left > 1 else 'is'} open.{in_part}{words}"
     )
 
 
@@ -58,6 +60,7 @@ def deviations(now: Experiment) -> list[str]:
             found.append(f"Judged harmless by {settled.by or 'you'}{why}: {point.problem}")
     for each in now.plan.corrections:
         how, whose = ("Assumed", "") if each.assumed else ("Corrected", "the paper's ")
+        whose = "" if each.of_files else whose
         found.append(f"{how} by {each.by or 'you'}: {whose}{each.name} is {each.value}.")
     locked = now.folder.manifest.locked
     if unlocked := [name for name in now.edited if name in locked]:

@@ -15,7 +15,7 @@ from repro_nb.plan.target import target_of, unit_obstacles
 from repro_nb.report.in_notebook import publish
 from repro_nb.store import ledger
 from repro_nb.store.folder import EXPERIMENTS, Folder
-from repro_nb.study import reopening
+from repro_nb.study import given_data, reopening
 
 MOST_EXPERIMENTS = 5000
 
@@ -111,4 +111,5 @@ def set_everywhere(folder: Folder, values: Mapping[str, object]) -> None:
                 ledger.set_values(
                     each, {n: v for n, v in its.items() if offers[n][0].evidence.kind != "claim"}
                 )
+                given_data.read_columns_again(each)
                 publish(each)

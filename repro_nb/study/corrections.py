@@ -33,6 +33,8 @@ def correct_decision(plan: Plan, correction: Correction, quote: str = "") -> Non
         narrow=name in SPLIT_NAMES,
     )
     corrected = plan.offers[name][-1].changed(value, "default" if assumed else "stated", evidence)
+    if correction.of_files:
+        corrected = corrected.changed(value, "user", Evidence(kind="files"))
     plan.offers[name].insert(0, corrected)
     plan.quotes |= {name: quote} if quote and not assumed else {}
     plan.obstacles = [each for each in plan.obstacles if each.decision != name]
@@ -41,7 +43,7 @@ def correct_decision(plan: Plan, correction: Correction, quote: str = "") -> Non
 
 
 def _outlasts(decision: Decision, replaced: str) -> bool:
-    if decision.evidence.kind in ("review", "assumed"):
+    if decision.evidence.kind in ("review", "assumed", "files"):
         return decision.name != replaced
     return decision.source != "stated"
 

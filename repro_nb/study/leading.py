@@ -9,6 +9,7 @@ from repro_nb.judge.experiment import Experiment
 from repro_nb.report.in_notebook import publish
 from repro_nb.store import ledger
 from repro_nb.store.folder import Folder
+from repro_nb.study import given_data
 
 
 def of(folder: Folder) -> Folder:
@@ -29,6 +30,7 @@ def change(path: str | Path, act: Callable[[Folder], None] | None = None) -> Rep
             ledger.restore(leader)
             if act:
                 act(leader)
+                given_data.read_columns_again(leader)
             if leader is not folder:
                 publish(leader)
         return publish(folder)

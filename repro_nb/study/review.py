@@ -19,7 +19,7 @@ from repro_nb.plan.setup_sentences import account_for
 from repro_nb.report import setup
 from repro_nb.report.next_step import next_step
 from repro_nb.store.folder import BASELINES, EXPERIMENTS, Folder
-from repro_nb.study import corrections, leading, their_code
+from repro_nb.study import corrections, given_data, leading, their_code
 
 ALL = "all"
 SHORTEST_QUOTE = 12
@@ -208,12 +208,17 @@ def _settle(
     for outcome in ("harmless", "differs"):
         settled = Settled(outcome=outcome, reason=changes.reason.strip(), by=changes.by)
         plan.settled |= {point.id: settled for point in chosen[outcome]}
+    columns = plan.dataset.columns
     for name, value in values.items():
         assumed = bool(changes.by) and not parameters.gives(changes.quote, name, value)
-        correction = Correction(name=name, value=value, by=changes.by, assumed=assumed)
+        of_files = bool(columns and name in columns.under and not (changes.by or changes.quote))
+        correction = Correction(
+            name=name, value=value, by=changes.by, assumed=assumed, of_files=of_files
+        )
         corrections.correct_decision(plan, correction, changes.quote)
         _log(plan, correction)
     corrections.adopt(folder, plan, f"A review by {changes.by or 'you'}.")
+    given_data.read_columns_again(folder)
 
 
 def _log(plan: Plan, correction: Correction) -> None:

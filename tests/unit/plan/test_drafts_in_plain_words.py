@@ -14,7 +14,9 @@ from repro_nb.papers.read import read_paper
 from repro_nb.papers.settings.numbers import respell
 from repro_nb.papers.settings.values import find_values
 from repro_nb.papers.settings.worded import find_worded
+from repro_nb.papers.setup.scope import Sentence
 from repro_nb.plan import label_names, preparation
+from repro_nb.plan.column_roles import Gaps
 from repro_nb.plan.planner import make_plan
 from repro_nb.plan.setup_sentences import account_for
 
@@ -39,6 +41,7 @@ Table 1: Scores on Saplings.
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["Height", "Girth"])
 TABLE = TABLE.assign(Soil=["clay", "sand", "loam"] * 20, Lived=["Yes", "No"] * 30)
 FOREST, LINEAR = "Random forest", "Logistic regression"
+BOTH = "We compared logistic regression ({} penalty, C = 2) with a random forest of 200 trees{}."
 
 
 def write(place, text):
@@ -111,7 +114,8 @@ def test_numbers_are_copied_only_from_another_work(text, copied):
     ],
 )
 def test_a_sentence_may_only_name_the_target(text):
-    assert label_names.predicted([text], list(TABLE)) == "Lived"
+    sentence = Sentence(text, "Methods", None, 1, False, False)
+    assert label_names.predicted([sentence], "Table 1", list(TABLE)) == ("Lived", sentence)
     assert label_names.only_names(text, "Lived", ["No", "Yes"])
     assert not label_names.only_names(text, "Soil", ["clay", "sand"])
 
@@ -172,6 +176,13 @@ def test_a_forest_is_read_from_plain_words(tmp_path, text, trees, leaf):
         ("The random forest had 200 trees and 4 features per split.", FOREST, True),
         ("The random forest had 200 trees and 4 features per split.", LINEAR, False),
         ("The random forest had 200 trees and balanced class weights.", FOREST, True),
+        (BOTH.format("L2", ""), LINEAR, False),
+        (BOTH.format("L2", ""), FOREST, False),
+        (BOTH.format("L1", ""), LINEAR, True),
+        (BOTH.format("L1", ""), FOREST, False),
+        (BOTH.format("L2", " and 4 features per split"), FOREST, True),
+        (BOTH.format("L2", ", both with max_iter = 5"), LINEAR, True),
+        ("Logistic regression had an L1 penalty with C = 2.", LINEAR, True),
     ],
 )
 def test_an_unread_parameter_is_open_for_its_method_alone(tmp_path, text, method, is_open):
@@ -205,7 +216,60 @@ def test_an_unread_parameter_is_open_for_its_method_alone(tmp_path, text, method
 def test_how_gaps_are_filled(text, numbers, categories):
     read = worded(text)
     assert (read.get("imputation"), read.get("category_imputation")) == (numbers, categories)
-    assert not preparation.rest_of(text, read, {"Girth (cm)": "numeric", "Soil": "categorical"})
+    gaps = Gaps((("Girth (cm)", "numeric"), ("Soil", "categorical")), 9, 60)
+    assert not preparation.rest_of(text, read, gaps)
+
+
+GIRTH = Gaps((("Girth (cm)", "numeric"),), 9, 60)
+
+
+@pytest.mark.parametrize(
+    ("text", "says_more"),
+    [
+        ("Girth was missing for 9 saplings, and we filled these gaps with the median.", False),
+        ("Nine was a code, and we filled the gaps with the median.", True),
+        ("Girth was missing for 9 of the 60 trees (15%), so we replaced it with the mean.", False),
+        ("Girth was missing for some saplings; they were imputed with the median.", False),
+        ("The 9 missing girth values were filled with the median.", False),
+        ("Girth was missing for 20 saplings, and we filled these gaps with the median.", True),
+        ("Girth was missing for 9 of 90 saplings, and we filled the gaps with the median.", True),
+        ("Height was missing for 9 saplings, and we filled these gaps with the median.", True),
+        ("Girth was missing for 9 dead saplings, and we filled the gaps with the median.", True),
+        ("Girth was missing for 9 saplings, and we filled it with the median of 9 peers.", True),
+        ("Girth was missing for 9 saplings, and we filled some gaps with the median.", True),
+        ("Gaps were filled with the median, and zeros were replaced with the median.", True),
+        ("Gaps were filled with the median, and 9 saplings were removed.", True),
+    ],
+)
+def test_a_count_of_gaps_says_nothing_more_if_the_table_bears_it_out(text, says_more):
+    read = worded(text)
+    assert "imputation" in read
+    assert bool(preparation.rest_of(text, read, GIRTH)) == says_more
+
+
+def test_gaps_may_be_told_in_a_sentence_of_their_own():
+    text = "Girth was missing for 9 saplings."
+    assert preparation.only_tells_of_gaps(text, {"imputation"}, GIRTH)
+    assert not preparation.only_tells_of_gaps(text, {"category_imputation"}, GIRTH)
+    assert not preparation.only_tells_of_gaps(text.replace("9", "8"), {"imputation"}, GIRTH)
+
+
+@pytest.mark.parametrize(
+    ("text", "section", "label"),
+    [
+        ("Performance for detecting Lived (mean of five folds).", "Table 1", "Lived"),
+        ("Prediction of Lived from Girth.", "Table 1", "Lived"),
+        ("Scores of two models for Lived prediction.", "Table 1", "Lived"),
+        ("Scores by Soil.", "Table 1", None),
+        ("Scores for detecting Lived, and for predicting Soil.", "Table 1", None),
+        ("We used a probe for detecting Soil.", "Methods", None),
+    ],
+)
+def test_the_caption_may_name_the_target(text, section, label):
+    sentence = Sentence(text, section, None, 1, False, False)
+    assert label_names.predicted([sentence], "Table 1", list(TABLE)) == (
+        label and (label, sentence)
+    )
 
 
 @pytest.mark.parametrize(
@@ -213,7 +277,7 @@ def test_how_gaps_are_filled(text, numbers, categories):
 )
 def test_filling_that_our_columns_do_not_bear_out_is_still_weighed(gaps):
     text = "Gaps in soil were filled with the commonest value."
-    assert preparation.rest_of(text, worded(text), gaps)
+    assert preparation.rest_of(text, worded(text), Gaps(tuple(gaps.items()), 9, 60))
 
 
 @pytest.mark.parametrize(

@@ -118,3 +118,14 @@ def test_a_report_tells_a_settled_point_once(tmp_path):
     add_look(report.folder, [3.88, 3.89, 3.9, 3.89, 3.89])
     repro_nb.export(report.folder, out := tmp_path / "export")
     assert next(out.glob("*.html")).read_text("utf-8").count("Judged harmless") == 1
+
+
+def test_a_target_that_was_read_is_stated_and_a_reviewed_column_is_the_users(tmp_path):
+    load(tmp_path, "We predict the beam's sag from its span.")
+    repro_nb.review(tmp_path / "run", set={"ignored_columns": "load"})
+    report = repro_nb.status(tmp_path / "run")
+    sources = {each.name: each.source for each in report.decisions}
+    assert (sources["label_column"], sources["ignored_columns"]) == ("stated", "user")
+    assert report.deviations == ["Corrected by you: ignored_columns is load."]
+    assert "ignored_columns" not in [each.decision for each in report.open_points]
+    assert (report.columns["numbers"], report.columns["rows"]) == ("span", "60")
