@@ -1,11 +1,15 @@
+import copy
+import functools
 import gc
 import os
+import re
 import sys
 from pathlib import Path
 
 import pytest
 from huggingface_hub import constants as hub
 
+from repro_nb.papers.pdf import reader as pdf
 from repro_nb.papers.setup import encoder as sentence_encoder
 
 MIRROR = os.environ.get("REPRO_NB_MIRROR")
@@ -51,7 +55,16 @@ def corpus():
     """The folder of real papers, data and recorded responses."""
     if not MIRROR or not Path(MIRROR, "papers").is_dir():
         pytest.skip("needs the corpus of real papers and data: set REPRO_NB_MIRROR")
-    return Path(MIRROR).resolve()
+    folder, read = Path(MIRROR).resolve(), pdf.read_pdf
+    once = functools.cache(read)
+
+    def read_pdf(path):
+        """A real PDF takes seconds, and many tests read the same few."""
+        return copy.deepcopy(once(path)) if path.is_relative_to(folder) else read(path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pdf, "read_pdf", read_pdf)
+        yield folder
 
 
 @pytest.fixture
@@ -91,6 +104,7 @@ pytest_pyfunc_call = pytest_fixture_setup
 
 def pytest_collection_finish():
     """Or each full collection of garbage would walk through all that the tests have imported."""
+    re._MAXCACHE = 10_000  # reading one paper takes more patterns than Python remembers
     gc.freeze()
     gc.set_threshold(100_000, 20, 20)
 

@@ -21,6 +21,13 @@ FORKS = sys.platform == "linux"
 MOST_WORKERS = 8
 IDLE_SECONDS = 300
 _SLOW = ("numpy", "pandas", "sklearn", "torch")
+_WHEN_IDLE = (
+    "scipy.special",
+    "optuna",
+    "plotly.graph_objs._figure",
+    "plotly.io._renderers",
+)
+"""What a study's later attempts import, for their search and their plot."""
 _NOT_FOR_IMPORTS = ("REPRO_NB_", "ORT_DISABLE_TELEMETRY")  # reading a paper sets the latter
 _THREADS = re.compile(r'^os\.environ\.update\(((?:\w+_NUM_THREADS="\d+",? ?)+)\)$', re.M)
 _CHANGES_IMPORTS = re.compile(
@@ -33,6 +40,7 @@ class Warmth:
     """All that a worker depends on. Kernels that agree in it may come from one worker."""
 
     modules: tuple[str, ...]
+    when_idle: tuple[str, ...]
     env: tuple[tuple[str, str], ...]
     packages: tuple[tuple[str, str], ...]
     cores: frozenset[int]
@@ -56,6 +64,7 @@ def warmth(
         modules.append("torch._dynamo")
     return Warmth(
         tuple(modules),
+        _WHEN_IDLE if "pandas" in modules and last is None else (),
         tuple(sorted(own.items())),
         tuple(packages.items()),
         frozenset(os.sched_getaffinity(0)),
@@ -65,9 +74,10 @@ def warmth(
 class _Worker:
     def __init__(self, wanted: Warmth) -> None:
         self.control, theirs = socket.socketpair()
+        lists = [" ".join(wanted.modules), " ".join(wanted.when_idle)]
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "repro_nb.execution.warm_worker", *wanted.modules],
+                [sys.executable, "-P", "-m", "repro_nb.execution.warm_worker", *lists],
                 env=dict(wanted.env),
                 cwd="/",
                 stdin=theirs.fileno(),

@@ -1,6 +1,6 @@
 """A process that has made a notebook's slow imports, and forks a fresh kernel for each run.
 
-    python -m repro_nb.execution.warm_worker MODULE...
+    python -m repro_nb.execution.warm_worker 'MODULE...' 'MODULE_FOR_WHEN_IDLE...'
 
 It runs no cell and reads no request, so one kernel cannot find another's traces in its memory.
 Its standard input is a socket that brings two descriptors for each run: a line to the caller, and
@@ -32,12 +32,19 @@ def preload(modules: list[str]) -> None:
         for name in modules:
             importlib.import_module(name)
     except Exception:  # The cell that imports it will show the error, in a clean process.
-        os.execv(sys.executable, sys.orig_argv[: -len(modules)])
+        os.execv(sys.executable, [*sys.orig_argv[:-2], "", ""])
     gc.freeze()  # or each kernel would copy these pages while it looks for garbage
     gc.enable()
 
 
-def next_run() -> tuple[socket.socket, int]:
+def import_until_asked(modules: list[str], control: socket.socket) -> None:
+    while modules and not select.select([control], [], [], 0)[0]:
+        with contextlib.suppress(ImportError):  # not every study needs them
+            importlib.import_module(modules.pop(0))
+        gc.freeze()
+
+
+def next_run(when_idle: list[str]) -> tuple[socket.socket, int]:
     """Returns in a new process for each run."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(fileno=os.dup(0)) as control:
@@ -47,6 +54,7 @@ def next_run() -> tuple[socket.socket, int]:
                 return socket.socket(fileno=descriptors[0]), descriptors[1]
             for each in descriptors:
                 os.close(each)
+            import_until_asked(when_idle, control)
     os._exit(0)
 
 
@@ -98,5 +106,5 @@ def run_kernel(request: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    preload(sys.argv[1:])
-    run_kernel(guard_a_kernel(*next_run()))
+    preload(sys.argv[1].split())
+    run_kernel(guard_a_kernel(*next_run(sys.argv[2].split())))

@@ -79,7 +79,8 @@ def needed(snapshot: Snapshot) -> dict[str, str]:
     modules -= {"IPython", *sys.stdlib_module_names}
     if renamed := {each for each in modules if canonicalize_name(each) not in {*known, *names}}:
         providers = {module: [name] for module, name in lexicon_file("packages")["renamed"].items()}
-        providers |= metadata.packages_distributions()
+        if renamed - providers.keys():  # this reads every installed package's list of files
+            providers |= metadata.packages_distributions()
         modules |= {name for each in renamed for name in providers.get(each, [])}
     names |= {canonicalize_name(each) for each in modules} & known.keys()
     return {name: known.get(name, "") for name in sorted(names)}

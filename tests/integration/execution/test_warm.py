@@ -86,3 +86,12 @@ def test_where_nothing_is_forked_a_kernel_is_a_new_process(local, run, children,
     _, result = run(local, children.cell, WORKER, "os.kill(os.getpid(), 9)")
     assert (result.outcome, result.events[0]["worker"]) == ("dead_kernel", os.getpid())
     assert children.left(local) == []
+
+
+def test_an_idle_worker_imports_for_later_attempts_unless_a_cell_could_change_that(
+    local, run, eventually, notebook_of
+):
+    cell = "import pandas, sys; emit(ready='optuna' in sys.modules)"
+    eventually(lambda: run(local, cell)[1].events[0]["ready"])
+    changing = notebook_of("import pandas", "sys.path.insert(0, 'mine')")
+    assert warm.warmth(changing, {}, {}, gpu=False).when_idle == ()
