@@ -211,6 +211,8 @@ class Confirmation(BaseModel):
     """That the run opened, or looked for, another dataset than the claim's."""
     ignores_command: bool = False
     """It did so although the command names the claim's."""
+    other_row: str = ""
+    """That the authors give the command for another row of the table."""
 
 
 class Tacit(BaseModel):

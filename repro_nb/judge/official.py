@@ -132,7 +132,10 @@ def points(now: State, observed: Observed | None, look: Attempt | None) -> list[
     if observed and not observed.given:  # it read data of its own
         of_our_data = editions.points(now.plan)
         of_the_paper = [each for each in of_the_paper if each not in of_our_data]
-    return of_the_paper + [Point(id=key(each), problem=each) for each in problems]
+    opened = [Point(id=key(each), problem=each) for each in problems]
+    if other := observed and observed.confirmation.other_row:
+        opened.append(Point(id=key(other), problem=other, withholds="verdict"))
+    return of_the_paper + opened
 
 
 def against_blame(

@@ -43,7 +43,7 @@ class Candidate:
         given = {n: g.value for n, g in self.start.given.items() if not is_incidental(n)}
         texts = [n if v is True else v for n, v in given.items() if v is True or isinstance(v, str)]
         named = [*(part for path in self.start.paths for part in parts(path)), *map(str, texts)]
-        return set(tokens(" ".join(named)))
+        return set(tokens(" ".join([*named, *self.start.stands_for])))
 
     def explains(self, condition: Condition) -> bool:
         wanted = tokens(condition.text)

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from repro_nb.core.decoding import decode
 from repro_nb.core.grouping import grouped
 from repro_nb.repos.commands.hydra import hydra_options
+from repro_nb.repos.commands.legends import Legend, legend_of
 from repro_nb.repos.decisions.programs import Program, Programs
 from repro_nb.repos.decisions.runs import Runs
 from repro_nb.repos.hosts.repository import (
@@ -68,6 +69,15 @@ class Code:
         """The values that the authors' commands give to each option."""
         self._values: dict[tuple[Program, str], list[str]] = {}
         self._strings: dict[Program, list[str]] = {}
+        self._legends: dict[Program, dict[str, Legend]] = {}
+
+    def legends(self, program: Program) -> dict[str, Legend]:
+        """Of the options whose numbers are explained."""
+        if program not in self._legends:
+            readme = self.repository.readme
+            found = ((name, legend_of(each, readme)) for name, each in program.options.items())
+            self._legends[program] = {name: legend for name, legend in found if legend}
+        return self._legends[program]
 
     def values(self, program: Program, name: str, *, described: bool = True) -> list[str]:
         """Those it is given or compared with, others listed beside them, and its help's words."""

@@ -1,7 +1,7 @@
 """Whether a run was the claim's experiment, by the options and files that it was seen to use."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -11,6 +11,7 @@ from repro_nb.graph.names import plain
 from repro_nb.repos.commands.conditions import Condition, Known, conditions_of
 from repro_nb.repos.commands.datasets import Dataset, Fit
 from repro_nb.repos.commands.methods import Method, is_method_option
+from repro_nb.repos.commands.siblings import Meaning
 from repro_nb.repos.commands.vocabulary import SETTINGS, WEIGHTS, mentions
 from repro_nb.repos.decisions.values import Given
 from repro_nb.repos.lexicon import lexicon, matches
@@ -28,18 +29,24 @@ def confirm(
     rivals: Collection[str] = (),
     opening: str = "",
     missing: str = "",
+    selecting: Sequence[Meaning] = (),
 ) -> Confirmation:
     """`rivals` are the repository's names for other datasets, and `opening` what it says it is.
 
-    `missing` is the file for want of which the run failed.
+    `missing` is the file for want of which the run failed. `selecting` are the numbers that chose
+    the claim's row, or another.
     """
     named = Method(claim, subject, opening)
     confirmation = Confirmation()
     rival = _of_a_rival(Dataset(claim.dataset, subject, rivals), probe) if rivals else None
     dataset = _dataset(claim, subject, probe, rival)
     method = _method(named, subject, probe, command)
+    if wrong := next((each for each in selecting if each.is_other), None):
+        method = "contradicts", f"{wrong}, and the claim is of {claim.method}."
+    elif selecting and method[0] != "contradicts":
+        method = "agrees", " ".join(f"{each}." for each in selecting)
     values = {each.name: each.value for each in probe.options}
-    suffix = named.suffix
+    suffix = "" if selecting else named.suffix
     if suffix and not any(mentions(str(value), claim.method) for value in values.values()):
         variant = Condition("variant", suffix)
         if name := variant.option_in(values, known):

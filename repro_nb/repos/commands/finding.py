@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from repro_nb.core.official import Checkout, Command, Confirmation, Needs, Probe
@@ -26,6 +26,8 @@ from repro_nb.repos.commands.gathering import follow, gather, start_of
 from repro_nb.repos.commands.in_force import in_force
 from repro_nb.repos.commands.methods import OPENING, Method, Naming
 from repro_nb.repos.commands.needs import needs_of
+from repro_nb.repos.commands.row_names import RowNames
+from repro_nb.repos.commands.siblings import Siblings
 from repro_nb.repos.commands.starts import REPLACED, Start
 from repro_nb.repos.commands.vocabulary import mentions, vocabulary
 from repro_nb.repos.decisions.programs import Program
@@ -49,7 +51,8 @@ class Commands:
         self._on_dataset: dict[str, list[tuple[Start, Fit]]] = {}
         self._datasets: dict[str, ForDataset] = {}
         self._fitting: dict[object, list[Candidate]] = {}
-        self._of_method: dict[object, list[tuple[Start, Fit, Naming]]] = {}
+        self._of_method: dict[object, list[tuple[Start, Start, Fit, Naming]]] = {}
+        self._siblings: dict[object, Siblings] = {}
 
     def find(
         self, claim: Claim, stated: Mapping[str, Value], files: Sequence[str] = ()
@@ -59,7 +62,7 @@ class Commands:
         readme, method = self._readme, Method(claim, self._subject, self._opening)
         conditions = conditions_of(claim, self._subject, stated)
         conditions += [Condition("variant", each) for each in self._marks(claim, method)]
-        key = claim.dataset, claim.method, *conditions
+        key = claim.table, claim.dataset, claim.method, *conditions
         if key not in self._fitting:
             self._fitting[key] = self._chooser.surely(self._candidates(claim, method, conditions))
         fitting = self._fitting[key]
@@ -98,7 +101,21 @@ class Commands:
         program = self._code.programs.at(command.program)
         known = known_to(self._code, program, claim, self._subject)
         others = self.other_datasets(claim, command)
-        return confirm(claim, self._subject, probe, command, known, others, self._opening, missing)
+        siblings, start = self._siblings_of(claim), self._start(command.text)
+        values = {each.name: each.value for each in probe.options}
+        meanings = list(siblings.meanings(program, values)) if program else []
+        agreeing = [each for each in meanings if not each.is_other]
+        is_selected = siblings.is_selected(frozenset().union(*(each.words for each in agreeing)))
+        selecting = [each for each in meanings if each.is_other or is_selected]
+        said = confirm(
+            claim, self._subject, probe, command, known, others, self._opening, missing, selecting
+        )
+        if start and siblings.is_of_another(start, start) and (its := siblings.labelled(start)):
+            said.other_row = (
+                f"{its.start.at} gives this command for {its.row.label}, and the claim is of"
+                f" {claim.method}."
+            )
+        return said
 
     def other_datasets(self, claim: Claim, command: Command) -> set[str]:
         """As the repository names them."""
@@ -108,11 +125,14 @@ class Commands:
         return listed | rivals.beside(dataset, self._code)
 
     def given(self, text: str) -> Command:
+        start = self._start(text)
+        return Command(text=text, program=start.program.path if start else "")
+
+    def _start(self, text: str) -> Start | None:
         starts = filter(
             None, (start_of(c, self._code) for c in follow(self._code, "--command", text))
         )
-        ordered = sorted(starts, key=lambda start: (not start.trains, start.comes_first))
-        return Command(text=text, program=ordered[0].program.path if ordered else "")
+        return min(starts, key=lambda start: (not start.trains, start.comes_first), default=None)
 
     def needs(self, command: Command) -> Needs:
         return needs_of(self._code, command.program)
@@ -149,20 +169,41 @@ class Commands:
             dataset = self._datasets[label] = ForDataset(label, self._code, self._subject, programs)
             self._on_dataset[label] = dataset.select(trainings) or dataset.reading(trainings, files)
 
+    def _siblings_of(self, claim: Claim) -> Siblings:
+        if (key := (claim.table, claim.method)) not in self._siblings:
+            names, method = (
+                RowNames(claim, self._subject),
+                Method(claim, self._subject, self._opening),
+            )
+            self._siblings[key] = Siblings(names, method, self._starts, self._code)
+        return self._siblings[key]
+
+    def _for_method(
+        self, claim: Claim, method: Method
+    ) -> Iterator[tuple[Start, Start, Fit, Naming]]:
+        """Each start on the dataset that can run the method: as it was, and as it does so."""
+        siblings = self._siblings_of(claim)
+        for start, fit in self._on_dataset[claim.dataset]:
+            if (derived := siblings.derived(start)) is None:
+                continue
+            if siblings.is_selected(derived.stands_for):
+                yield start, derived, fit, Naming.NAMED
+            elif fitted := method.fitted(derived, self._code):
+                yield start, fitted[0], fit, fitted[1]
+
     def _candidates(
         self, claim: Claim, method: Method, conditions: list[Condition]
     ) -> list[Candidate]:
-        key = claim.dataset, claim.method
+        key, siblings = (claim.table, claim.dataset, claim.method), self._siblings_of(claim)
         if key not in self._of_method:
-            fitted = ((method.fitted(s, self._code), fit) for s, fit in self._on_dataset[key[0]])
-            self._of_method[key] = [(each[0], fit, each[1]) for each, fit in fitted if each]
+            self._of_method[key] = list(self._for_method(claim, method))
         found = []
         # Altering a command is slow, and the authors' own would outrank the result.
         for may_alter in (False, True):
-            for start, fit, naming in self._of_method[key]:
-                if (may_alter or not start.cost) and (
-                    met := self._meeting(start, claim, conditions, may_alter)
-                ):
+            for before, start, fit, naming in self._of_method[key]:
+                is_due = may_alter or not start.cost
+                met = self._meeting(start, claim, conditions, may_alter) if is_due else None
+                if met and not siblings.is_of_another(before, met[0]):
                     found.append(Candidate(met[0].completed(), fit, naming, met[1]))
             if any(map(self._chooser.is_exact, found)):
                 break

@@ -12,6 +12,7 @@ from repro_nb.core.grouping import grouped
 from repro_nb.repos.commands import comments
 from repro_nb.repos.commands.code import Code
 from repro_nb.repos.commands.datasets import lists_datasets
+from repro_nb.repos.commands.labels import labels_of
 from repro_nb.repos.commands.starts import FILLED, IN_COMMENT, Start
 from repro_nb.repos.commands.vocabulary import mentions
 from repro_nb.repos.decisions.expansion import HOLE, Word
@@ -190,7 +191,8 @@ def start_of(command: Command, code: Code) -> Start | None:
     head = [text.replace(HOLE, "29500" if "port" in f"{b}{text}" else "1") for b, text in
             zip(["", *head], head, strict=False)]  # fmt: skip
     source, _, line = command.at.rpartition(":")
-    before = code.repository.files.get(source, "").split("\n")[: int(line) - 1]
+    lines = code.repository.files.get(source, "").split("\n")
+    before = lines[: int(line) - 1]
     return Start(
         code.runs,
         program,
@@ -207,6 +209,7 @@ def start_of(command: Command, code: Code) -> Start | None:
         },
         context=next((x for x in reversed(before[-4:]) if _is_prose(x)), ""),
         heading=next((x for x in reversed(before) if re.fullmatch(_HEADING, x)), ""),
+        labels=labels_of(lines, int(line) - 1, is_document=source.lower().endswith(".md")),
     )
 
 
@@ -233,7 +236,7 @@ def _bare(program: Program, documented: list[Start], code: Code) -> Start:
             for word in argument.words
         ]
         start = replace(first, words=words, source=program.path, at=program.path)
-        start = replace(start, context="", heading="")
+        start = replace(start, context="", heading="", labels=())
     else:
         folder, head = _own_start(program, code)
         start = Start(code.runs, program, program.path, program.path, folder, head, [])

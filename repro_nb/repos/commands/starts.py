@@ -47,6 +47,10 @@ class Start:
     context: str = ""
     """The sentence or comment before it."""
     heading: str = ""
+    labels: tuple[str, ...] = ()
+    """What the authors say that it runs, the nearest first."""
+    stands_for: frozenset[str] = frozenset()
+    """The words of the claim's row that its numbers are said to select."""
     is_documented: bool = True
     cost: float = 0
     left_open: int = 0

@@ -33,6 +33,9 @@ class Vocabulary(BaseModel):
     families: str
     no_rival: str
     archives: str
+    no_name: str
+    labelling: str
+    in_passing: str
     tasks: dict[str, list[str]]
     nicknames: dict[str, list[str]]
     spellings: dict[str, str]
