@@ -13,6 +13,9 @@ _BEFORE_SUBJECT = re.compile(
 )
 _VALUES_BY_SCOPE = re.compile(r"^,? and the [^;]+?\d (?:for|on) \S+,? and [^;]*\d (?:for|on) ")
 """Another setting follows, with a value for each scope."""
+_EXCEPTING = re.compile(r"\b(?:except|apart from|other than)\b[^,;]*\d[^,;]*$")
+"""What stands before the scope in "except 0.2 for X"."""
+_NEXT_CLAUSE = re.compile(r", |\) | and (?![A-Z])")
 _PROPER = (
     r"\b(?!(?:The|All|Each|Every|It|They|We|Our|Th\w+se|This|Both|Data\w*|\w+[^\Wa]s)\b)[A-Z][\w-]*"
 )
@@ -99,6 +102,8 @@ def _reaches(phrase: Phrase, statement: Statement, text: str, names: Names) -> b
     """Whether a phrase elsewhere in the clause is definite enough to govern the value."""
     first, last = sorted((phrase.start, statement.start))
     if phrase.leads or ";" in text[first:last] or re.match(",? respectively", text[phrase.end :]):
+        return False
+    if _EXCEPTING.search(text[: phrase.start]) and _NEXT_CLAUSE.search(text[first:last]):
         return False
     if statement.end < phrase.start and _VALUES_BY_SCOPE.match(text[statement.end :]):
         return False
