@@ -117,6 +117,8 @@ class Paper(BaseModel):
     version: int | None = None
     date: str | None = None
     """Of that version, as 2022-08-17."""
+    presented: str | None = None
+    """The first day of its conference, where the first page gives that."""
     authors: list[str] = []
     year: int | None = None
     abstract: str = ""

@@ -90,6 +90,7 @@ class Document:
     arxiv_id: str | None = None
     version: int | None = None
     date: str | None = None
+    presented: str | None = None
     year: int | None = None
     blocks: list[Block] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from urllib.parse import unquote
 
 from repro_nb.core.errors import ReproError
@@ -13,6 +15,13 @@ _ID = (
     r"(?:v(?P<version>[1-9]\d{0,2}))?"
 )
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTH = rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_YEAR = r",? (?P<year>(?:19|20)\d\d)\b"
+_DAYS = (
+    re.compile(rf"{_MONTH} (?P<day>\d\d?) ?[-–—]+ ?(?:[A-Z][a-z]+\.? )?\d\d?{_YEAR}"),
+    re.compile(rf"\b(?P<day>\d\d?) ?[-–—]+ ?\d\d? {_MONTH}{_YEAR}"),
+)
+_MEETING = re.compile(r"\b(?:Proceedings|Conference|Workshop|Symposium)\b|[A-Z]{2}\w* ?[’']\d\d\b")
 _SITE = r"(?:(?:[a-z0-9]+\.)*(?:arxiv|ar5iv|alphaxiv)\.org/(?:abs|pdf|src|e-print|html|format)/)"
 _DOI = r"(?:(?:(?:dx\.|www\.)?doi\.org/|doi:)?10\.48550/arxiv\.)"
 _TYPED = re.compile(
@@ -111,6 +120,16 @@ def date_in(stamp: str) -> str | None:
     """The day in arXiv's stamp on a paper, as 2022-08-17."""
     found = re.search(rf"\b(\d\d?) +({'|'.join(_MONTHS)}) +(\d{{4}})", stamp)
     return f"{found[3]}-{_MONTHS.index(found[2]) + 1:02}-{int(found[1]):02}" if found else None
+
+
+def meeting_in(line: str) -> str | None:
+    """The first day of a conference, from a line that names one with its days."""
+    found = next(filter(None, (each.search(line) for each in _DAYS)), None)
+    if found and _MEETING.search(line):
+        with suppress(ValueError):
+            month = _MONTHS.index(found["month"]) + 1
+            return str(date(int(found["year"]), month, int(found["day"])))
+    return None
 
 
 def year_of(arxiv_id: str) -> int:

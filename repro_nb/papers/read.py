@@ -159,6 +159,7 @@ def _facts(document: Document, origin: str) -> Paper:
         arxiv_id=document.arxiv_id,
         version=document.version,
         date=document.date,
+        presented=document.presented,
         authors=document.authors,
         year=year_of(document.arxiv_id) if document.arxiv_id else document.year,
         abstract=document.abstract,

@@ -1,9 +1,9 @@
-"""The title, the authors and arXiv's stamp on the first page."""
+"""The title, the authors, arXiv's stamp and the venue's date on the first page."""
 
 import re
 
 from repro_nb.papers.document import Document
-from repro_nb.papers.ids import date_in, year_of
+from repro_nb.papers.ids import date_in, meeting_in, year_of
 from repro_nb.papers.pdf.page import Body, Line, Page
 from repro_nb.papers.pdf.spelling import Speller
 
@@ -27,6 +27,8 @@ def read_front(
         if (stamp := _STAMP.match(line.text)) and (line.turned or line.y < 0.1 * page.height):
             document.arxiv_id, document.version = stamp[1], int(stamp[2])
             document.year, document.date = year_of(stamp[1]), date_in(line.text)
+    days = {meeting_in(line.text) for line in page.lines if line.size < body.size - 0.3} - {None}
+    document.presented = days.pop() if len(days) == 1 else None
     upright = [line for line in page.lines if not line.turned and not _STAMP.match(line.text)]
     upper = [x for x in upright if x.y < 0.45 * page.height and re.search(r"[^\W\d]{3}", x.text)]
     if not upper:

@@ -18,7 +18,7 @@ AFTER_THE_RELEASE = timedelta(days=28)
 def commit_of(paper: Paper, history: History, head: Commit) -> tuple[Commit, str]:
     """With a sentence on why."""
     if (dated := _time_of(paper)) is None:
-        return head, "The paper has no date, so this is the newest commit."
+        return head, "No date was found in the paper, so this is the newest commit."
     day, words = dated
     line = history.line(head)
     # A repository often begins as a README that promises the code.
@@ -42,6 +42,9 @@ def _time_of(paper: Paper) -> tuple[date, str] | None:
             year, month = year_of(paper.arxiv_id), int(digits[1])
             end = date(year, month, calendar.monthrange(year, month)[1])
             return end, f"the paper's first month on arXiv, {end:%Y-%m}"
+    with suppress(ValueError):
+        day = date.fromisoformat(paper.presented or "")
+        return day, f"the paper's conference of {day}"
     if paper.year and 1900 < paper.year < 3000:
         return date(paper.year, 12, 31), f"the paper's year, {paper.year}"
     return None

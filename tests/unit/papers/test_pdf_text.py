@@ -35,6 +35,23 @@ def test_front_matter_sections_and_links(tmp_path):
     assert document.blocks[-1].section == document.tables[0].section == "1 Experiments"
 
 
+@pytest.mark.parametrize(
+    ("line", "size", "day"),
+    [
+        ("OTTER '19, March 4-8, 2019, Lakeside", 7, "2019-03-04"),
+        ("Workshop on Otters, 4-8 March 2019", 7, "2019-03-04"),
+        ("The otters were counted on March 4-8, 2019.", 7, None),
+        ("We recorded the Otter Conference of March 4-8, 2019.", 10, None),
+    ],
+)
+def test_the_day_of_the_conference(tmp_path, line, size, day):
+    def note(canvas):
+        canvas.setFont(ROMAN, size)
+        canvas.drawString(72, 60, line)
+
+    assert read_pdf(small_paper(tmp_path / "paper.pdf", note)).presented == day
+
+
 def test_an_appendix_may_set_its_title_apart_from_its_letter(paper):
     paper.paragraph()
     paper.canvas.setFont(ROMAN, 10)

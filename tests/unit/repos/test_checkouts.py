@@ -54,7 +54,8 @@ def contents(named, paper=PAPER):
         ({"arxiv_id": "2104.00001"}, ["third", "last"], "2021-04"),
         ({"year": 2022}, ["last"], "year"),
         ({"year": 2015}, ["first", "last"], "four weeks"),
-        ({}, ["last"], "no date"),
+        ({"presented": "2021-03-01"}, ["second", "last"], "conference of 2021-03-01"),
+        ({}, ["last"], "No date was found"),
     ],
 )
 def test_the_commit_of_the_papers_time_comes_first(git, dates, expected, why):
