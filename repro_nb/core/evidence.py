@@ -77,6 +77,12 @@ class Evidence(BaseModel, frozen=True):
     kept_in: int | None = None
     """The attempt whose search found nothing better."""
 
+    def after(self, earlier: "Evidence") -> "Evidence":
+        """For a value to which one remedy after another has added."""
+        if not self.kind == earlier.kind == "remedy":
+            return self
+        return self.model_copy(update={"detail": f"{earlier.detail}, then {self.detail}"})
+
     @property
     def origin(self) -> str:
         """Where the value came from, without what bore it out later."""

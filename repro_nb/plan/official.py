@@ -86,7 +86,9 @@ def starting_values(
             current = {**values, **{name: value for name, (value, _) in found.items()}}
             evidence = Evidence(kind="remedy", detail=remedy.name)
             changes = recipes.changed_by(remedy, official, current)
-            found |= {name: (value, evidence) for name, value in changes.items()}
+            for name, value in changes.items():
+                adds = name == "shims" and name in found
+                found[name] = value, evidence.after(found[name][1]) if adds else evidence
     return found
 
 

@@ -6,17 +6,41 @@ from repro_nb.core import folds
 from repro_nb.core.history import Attempt
 from repro_nb.judge.experiment import Experiment
 
+_STEPS = {
+    "calibrate": "the calibration",
+    "check": "the check of the unit",
+    "audit": "the check for leaks",
+    "observe": "the run with the authors' own seed",
+    "ablate": "the ablation",
+    "look": "the look at the test set",
+    "search": "the search",
+}
+_ENDINGS = {
+    "error": "failed with an error",
+    "interrupted": "was stopped",
+    "timeout": "ran out of time",
+    "out_of_memory": "ran out of memory",
+    "out_of_disk": "ran out of disk space",
+}
+
 
 def tried(now: Experiment) -> list[str]:
     return [f"Attempt {each.number}: {_attempt(now, each)}" for each in now.folder.attempts]
+
+
+def failure(attempt: Attempt) -> str:
+    """Of one that is not sound."""
+    names = [each.name for each in attempt.findings] or [attempt.execution.outcome]
+    ending = _ENDINGS.get(names[0]) if len(names) == 1 else None
+    ending = ending or f"failed ({', '.join(names).replace('_', ' ')})"
+    return f"{_STEPS.get(attempt.steps[-1], 'the run')} {ending}."
 
 
 def _attempt(now: Experiment, attempt: Attempt) -> str:
     metric, step = now.plan.target.metric, attempt.steps[-1]
     runs = f"{len(attempt.seeds)} {folds.noun(now.folds)}s"
     if not attempt.sound:
-        names = ", ".join(each.name for each in attempt.findings) or attempt.execution.outcome
-        return f"{step} ended with {names}."
+        return failure(attempt)
     if step == "calibrate":
         count = len((attempt.event("calibration") or {})["candidates"])
         return f"measured {count} candidate protocols."

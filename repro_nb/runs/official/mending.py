@@ -181,9 +181,11 @@ class Mender:
         evidence = Evidence(kind="repair", detail=self.finding.name, attempt=self.attempt.number)
         evidence = Evidence(kind="remedy", detail=remedy) if remedy else evidence
         before = self.now.decisions
+        added = {"shims": evidence.after(before["shims"].evidence)}
         edits = [
             DecisionEdit(
-                before=before[name], after=before[name].changed(value, "somatic", evidence)
+                before=before[name],
+                after=before[name].changed(value, "somatic", added.get(name, evidence)),
             )
             for name, value in self.now.plan.accept(values).items()
         ]

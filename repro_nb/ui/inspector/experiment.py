@@ -59,8 +59,11 @@ class ExperimentView:
         """`result` is the experiment's own, or that of another metric of its training."""
         if self._is_new("result", result):
             self.plots.draw("comparison", charts.comparison(result))
-        if self._is_new("state", state):
+        if is_new := self._is_new("state", state):
             self._show(state)
+        running = self.session.runs[:1] == [self.session.shown.path]
+        if self._is_new("running", running) or is_new:
+            self.repairs.show_findings(state, running=running)
         self._show_tab(state)
         for tab in (self.repairs, self.decisions, self.claims, self.review):
             tab.enable(enabled)

@@ -68,12 +68,14 @@ class RepairsTab:
         rows = list(zip(state.report.repairs, map(source_of, state.repairs), strict=True))
         self._about.value = render("repair", *rows[-1]) if rows else ""
         self._earlier.value = render("changes", rows[-2::-1])
-        self._findings.set(render("findings", state, link_to(state.report.notebook)))
         waits = latest is not None and latest.status == "proposed"
         (self._card.add_class if waits else self._card.remove_class)("rn-waiting")
         show(self._card, latest)
         self._unapproved.value, self._fingerprint = render("approval", state), state.fingerprint
         show(self._approval, state.report.awaiting_approval)
+
+    def show_findings(self, state: Inspection, *, running: bool) -> None:
+        self._findings.set(render("findings", state, link_to(state.report.notebook), running))
 
     def enable(self, enabled: bool) -> None:
         repair, editing = self._repair, bool(self._editor.children)

@@ -1,9 +1,10 @@
 """Which environment the authors' code gets."""
 
-from repro_nb.core.official import Checkout, Needs, Official
+from repro_nb.core.official import Checkout, Needs, Official, Remedy
 from repro_nb.graph.remedies import remedies
 from repro_nb.graph.store import Graph
 from repro_nb.plan import recipes
+from repro_nb.plan.official import starting_values
 
 
 def after(names, imports, **declared):
@@ -35,3 +36,12 @@ def test_the_versions_that_it_names_choose_the_python():
         "3.9",
         "numpy==1.21.6 torch==1.11.0",
     )
+
+
+def test_the_evidence_names_the_remedy_of_each_shim():
+    checkout = Checkout(address="code", commit="a" * 40, folder="code")
+    official = Official(checkout=checkout, commands=[], claims={}, higher_is_better={})
+    rules = [Remedy(name=name, action="", sign="old", shim=name) for name in ("one", "two")]
+    values = dict.fromkeys(("shims", "python", "packages", "conda_packages"), "")
+    value, evidence = starting_values(official, "old", rules, values)["shims"]
+    assert (value, str(evidence)) == ("one two", "the graph's remedy one, then two")

@@ -377,3 +377,9 @@ def test_an_export_links_to_its_report(folder, monkeypatch, inspect):
     (link,) = page(inspector.widget).select(".rn-notice a")
     assert link["href"] == link.text == "run/export/run.html"
     assert "A Short Note" in Path(link["href"]).read_text("utf-8")
+
+
+def test_findings_know_of_a_first_attempt_that_is_running(folder):
+    state = steering.inspection(folder)
+    assert "Nothing has run yet" in render("findings", state, "", False)
+    assert "The first attempt is running" in render("findings", state, "", True)
