@@ -14,6 +14,7 @@ _STEPS = {
     "ablate": "the ablation",
     "look": "the look at the test set",
     "search": "the search",
+    "build": "the build of the environment",
 }
 _ENDINGS = {
     "error": "failed with an error",

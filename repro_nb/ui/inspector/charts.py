@@ -102,7 +102,7 @@ def curves(state: Inspection, runs: list[Curve], series: str, title: str) -> Fig
     axis = {"fixedrange": not epochs, "showticklabels": bool(epochs)}
     below = "epoch  (dashed: the paper's test value)" if paper else "epoch"
     if state.report.official and not epochs:
-        below = "none read from a finished run's output"
+        below = "no finished run printed validation scores"
     figure = _figure(title, traces, below, axis, axis)
     figure["layout"]["uirevision"] = f"{title} {series}"  # a zoom outlasts the next live point
     return figure
