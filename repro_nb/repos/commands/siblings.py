@@ -93,8 +93,8 @@ class Siblings:
         """The other row that it is given for, here or wherever else the same command stands."""
         labels = self._labels_of(start.program)
         found = labels.get(_experiment(start), [])
-        if not found and not start.is_documented and _settings(start):
-            # It has its options from the documented ones.
+        if not found and not start.is_documented:
+            # All that is known to be run with this program is other rows.
             is_all = all(each and all(each) for each in labels.values())
             found = [each for group in labels.values() for each in group] * is_all
         return found[0] if found and all(found) else None
@@ -120,6 +120,8 @@ class Siblings:
         """The words of rows that the command itself has."""
         given = {name: each.value for name, each in start.given.items() if not is_incidental(name)}
         texts = [name if value is True else str(value) for name, value in given.items()]
+        if not start.is_documented:
+            texts += [str(g.value) for n, g in start.run.values.items() if is_method_option(n)]
         texts += [start.program.path, *(each.label for each in self._meanings_of(start))]
         return self._names.known_in(" ".join(texts))
 

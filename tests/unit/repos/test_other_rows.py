@@ -31,8 +31,15 @@ BOTH = ("* Exact-form Quill-LO:", EXACT), ("* Iterative Quill-LO:", ITER)
 
 @pytest.mark.parametrize("blocks", [BOTH, BOTH[:1], BOTH[1:]])
 def test_a_siblings_command_is_not_offered(blocks):
-    offered = found(files(*blocks), claim("Quill-HI-exact"), ROWS)
-    assert not [each for each in offered if "-k=1" in each.text or not each.is_guess]
+    assert not found(files(*blocks), claim("Quill-HI-exact"), ROWS)
+
+
+def test_defaults_are_the_rows_only_if_they_say_so():
+    repository = files(BOTH[0])
+    repository["main.py"] = repository["main.py"].replace("int, required=True", "int, default=5")
+    assert not found(repository, claim("Quill-HI-exact"), ROWS)
+    repository["main.py"] += 'parser.add_argument("--model", default="Quill-HI-exact")\n'
+    assert texts(repository, claim("Quill-HI-exact"), ROWS) == ["python main.py --dataset heath"]
 
 
 @pytest.mark.parametrize(
