@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants as hub
 
-from repro_nb.papers.pdf import reader as pdf
+from repro_nb.papers import read as reading
 from repro_nb.papers.setup import encoder as sentence_encoder
 
 MIRROR = os.environ.get("REPRO_NB_MIRROR")
@@ -55,15 +55,15 @@ def corpus():
     """The folder of real papers, data and recorded responses."""
     if not MIRROR or not Path(MIRROR, "papers").is_dir():
         pytest.skip("needs the corpus of real papers and data: set REPRO_NB_MIRROR")
-    folder, read = Path(MIRROR).resolve(), pdf.read_pdf
+    folder, read = Path(MIRROR).resolve(), reading.read_document
     once = functools.cache(read)
 
-    def read_pdf(path):
-        """A real PDF takes seconds, and many tests read the same few."""
+    def read_document(path):
+        """A real paper takes seconds, and many tests read the same few."""
         return copy.deepcopy(once(path)) if path.is_relative_to(folder) else read(path)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pdf, "read_pdf", read_pdf)
+        patch.setattr(reading, "read_document", read_document)
         yield folder
 
 

@@ -35,6 +35,20 @@ class Meaning:
     """Without a dataset: those that have the name."""
 
 
+def _labels_by_dataset(graph: Graph) -> dict[URIRef, set[str]]:
+    found = grouped(graph.select("known_names"), lambda row: row["dataset"])
+    return {dataset: {row["label"] for row in rows} for dataset, rows in found.items()}
+
+
+def _rows_by_name(graph: Graph) -> dict[str, list[Row]]:
+    """By plain name, one row for each dataset: that of the kind which needs the most."""
+    rows = graph.select("known_names")
+    found: dict[str, dict[str, Row]] = {}  # rdflib's terms are slow to sort and to hash
+    for row in sorted(rows, key=lambda r: (str(r["dataset"]), _KINDS.index(r["kind"]))):
+        found.setdefault(plain(row["label"]), {})[str(row["dataset"])] = row
+    return {name: list(each.values()) for name, each in found.items()}
+
+
 class Known:
     def __init__(self, graph: Graph, paper: Paper) -> None:
         self.graph, self.paper = graph, paper
@@ -127,21 +141,12 @@ class Known:
         return Mentions(self.paper)
 
     @cached_property
-    def _rows(self) -> list[Row]:
-        return self.graph.select("known_names")
-
-    @cached_property
     def _labels(self) -> dict[URIRef, set[str]]:
-        found = grouped(self._rows, lambda row: row["dataset"])
-        return {dataset: {row["label"] for row in rows} for dataset, rows in found.items()}
+        return self.graph.index(_labels_by_dataset)
 
     @cached_property
     def _names(self) -> dict[str, list[Row]]:
-        """By plain name, one row for each dataset: that of the kind which needs the most."""
-        found: dict[str, dict[str, Row]] = {}  # rdflib's terms are slow to sort and to hash
-        for row in sorted(self._rows, key=lambda r: (str(r["dataset"]), _KINDS.index(r["kind"]))):
-            found.setdefault(plain(row["label"]), {})[str(row["dataset"])] = row
-        return {name: list(rows.values()) for name, rows in found.items()}
+        return self.graph.index(_rows_by_name)
 
     def _bearers(self, label: str) -> list[Row]:
         bare = split_label(label)[0]

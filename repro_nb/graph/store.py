@@ -1,10 +1,10 @@
 """The shipped graph and the user's, loaded into memory and queried with SPARQL."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import pyoxigraph as ox
 import rdflib
@@ -15,6 +15,7 @@ from repro_nb.graph.turtle import plain_term, read_turtle
 
 Row = dict[str, Any]
 Bound = rdflib.term.Identifier | list[rdflib.URIRef]
+_Index = TypeVar("_Index")
 
 _IMPORTED = ox.NamedNode(PREFIXES["rn"] + "importedFrom")
 _SEE_IMPORTS = ("families", "kept_unit", "outline", "parameters", "runs", "techniques", "units")
@@ -32,6 +33,7 @@ class _Loaded:
         self.trusted = self.store
         """Without the imported files. The same store until there is one."""
         self.answers: dict[tuple[object, ...], list[Row]] = {}
+        self.indexes: dict[object, object] = {}
         for name, turtle in documents:
             try:
                 self.add(turtle)
@@ -93,6 +95,7 @@ class Graph:
             self._loaded, self._is_own = _Loaded(self._documents), True
         self._answers.clear()
         self._loaded.answers.clear()
+        self._loaded.indexes.clear()
         return self._loaded
 
     def select(self, name: str, **bound: Bound) -> list[Row]:
@@ -102,6 +105,12 @@ class Graph:
         """
         store = self.store if name in _SEE_IMPORTS else self._loaded.trusted
         return self._select(store, name, bound)
+
+    def index(self, build: "Callable[[Graph], _Index]") -> _Index:
+        """Built once for all graphs of these documents, so it is only to be read."""
+        if build not in self._loaded.indexes:
+            self._loaded.indexes[build] = build(self)
+        return cast(_Index, self._loaded.indexes[build])
 
     def select_all(self, name: str, **bound: Bound) -> list[Row]:
         """As `select`, with the imports. The answer cannot be believed."""
