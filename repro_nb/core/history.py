@@ -98,6 +98,11 @@ class DecisionEdit(BaseModel):
     before: Decision
     after: Decision
 
+    @property
+    def in_words(self) -> str:
+        name, old, new = self.after.name, self.before.value, self.after.value
+        return f"{name} is {new}" if old == new else f"{name} {old} → {new}"
+
 
 class CellEdit(BaseModel):
     cell_id: str

@@ -90,6 +90,11 @@ class Result(BaseModel):
         return self.rounds if self.folds > 1 else self.values
 
     @property
+    def row_label(self) -> str:
+        """The label without the metric, which names the experiment."""
+        return self.label.removesuffix(f": {self.metric}")
+
+    @property
     def bare_metric(self) -> str:
         """For a title that says "test" itself."""
         return re.sub(r"(?i)^test(?:ing)?(?: set)? ", "", self.metric)

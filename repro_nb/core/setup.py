@@ -110,15 +110,22 @@ class Correction(BaseModel):
 
 class ReviewedPoint(Point):
     settled: Settled | None = None
+    only_for: list[str] = []
+    """In a review, the metrics whose cells have it, where the experiment's first has not."""
+
+    @property
+    def stands(self) -> bool:
+        """It is open, or was found to differ."""
+        return self.settled is None or self.settled.outcome == "differs"
 
     @property
     def in_a_report(self) -> str:
-        """For any reader, and without the paper's words."""
+        """Without the paper's words."""
         if self.settled is None:
             return f"Open: {self.problem}"
         how = "Judged harmless" if self.settled.outcome == "harmless" else "Found to differ"
         why = f"Reason: {self.settled.reason}" if self.settled.reason else "No reason was given."
-        return f"{how} by {self.settled.by or 'the user'}: {self.problem} {why}"
+        return f"{how} by {self.settled.by or 'you'}: {self.problem} {why}"
 
 
 class OtherExperiment(BaseModel):

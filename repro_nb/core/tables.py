@@ -139,27 +139,20 @@ def _both(result: Result) -> str:
 
 
 def to_explain(results: Sequence[Result]) -> list[Result]:
-    """The cells beside the headline that ran, but for matches on which nothing was settled."""
+    """The cells beside the headline that ran, but for matches that have no point."""
     ran = sorted((each for each in results[1:] if each.explanation), key=lambda e: e.position)
-    return [e for e in ran if e.verdict != "reproduced" or any(p.settled for p in e.points)]
+    return [each for each in ran if each.verdict != "reproduced" or each.points]
 
 
 def points_of(report: Report, result: Result) -> list[str]:
     """A point is told once: among the deviations, or else with the first cell that has it."""
     headline = report.results[0]
     if result == headline:
-        told = [each for each in report.deviations if each.startswith("Judged harmless")]
-        return lines_of(
-            each
-            for each in result.points
-            if each.withholds == "blame"
-            or not (each.settled and any(line.endswith(each.problem) for line in told))
-        )
+        return [each for each in lines_of(result.points) if each not in report.deviations]
     before = takewhile(lambda each: each != result, to_explain(report.results))
-    above = [point for each in (headline, *before) for point in each.points]
-    own = [
-        each for each in result.points if each not in (headline.points if each.settled else above)
-    ]
+    first = headline.points if headline.explanation else []  # else they are not told before these
+    above = [*first, *(point for each in before for point in each.points)]
+    own = [each for each in result.points if each not in (first if each.settled else above)]
     shared = Counter(bool(each.settled) for each in result.points if each not in own)
     same = {True: "Points settled as for the headline", False: "Open points that are listed above"}
     return lines_of(own) + [f"{same[settled]}: {count}." for settled, count in shared.items()]

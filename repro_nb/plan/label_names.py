@@ -104,12 +104,12 @@ def only_names(text: str, label: str, classes: Collection[str]) -> bool:
     return all(map(_NAMING.fullmatch, words - values - two))
 
 
-def for_its_classes(plan: Plan, metric: Row) -> Target:
+def for_its_classes(plan: Plan, target: Target, metric: Row) -> Target:
     """With two classes, how several are averaged does not arise."""
     columns, assumes = plan.dataset.columns, metric.get("assumes_of_two")
     if assumes is None or not columns or len(columns.classes) != 2:
-        return plan.target
-    return plan.target.model_copy(update={"assumes": assumes})
+        return target
+    return target.model_copy(update={"assumes": assumes})
 
 
 def in_its_unit(catalogue: Catalogue, paper: Paper, plan: Plan, target: Target) -> Target:

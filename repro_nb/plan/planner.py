@@ -133,7 +133,7 @@ def make_plan(
         notes=said.notes,
     )
     plan.target = label_names.in_its_unit(catalogue, paper, plan, plan.target)
-    plan.target = label_names.for_its_classes(plan, metric)
+    plan.target = label_names.for_its_classes(plan, plan.target, metric)
     plan.statistics += row_counts.confirmed(catalogue, paper, plan, values)
     if subject.general:
         plan.target.unit = unit_to_return(claim, metric, plan.target.scale)

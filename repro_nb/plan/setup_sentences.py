@@ -202,7 +202,8 @@ class _Account:
         """The paper has a second task, which its sentences on test graphs are about."""
         for sentence in found:
             self._add(sentence)
-        self.setup.meaning_of_mark = next((e.text for e in found if e.explains_a_mark), "")
+        notes = sorted((e for e in found if e.explains_a_mark), key=lambda e: not e.by_the_table)
+        self.setup.meaning_of_mark = notes[0].text.lstrip("-–• ") if notes else ""
         if plan.marks and not self.setup.meaning_of_mark:
             problem = f"The number bears the mark {plan.marks[0]}, whose meaning was not found."
             self.setup.open.append(Point(id=key(problem), problem=problem))

@@ -1,5 +1,6 @@
 """What differs from the paper's set-up, and what else a reader should know of ours."""
 
+from repro_nb.core import tables
 from repro_nb.core.plan import Decision, Plan
 from repro_nb.judge import doubts
 from repro_nb.judge.experiment import Experiment
@@ -9,7 +10,8 @@ from repro_nb.report import official
 from repro_nb.store import ledger
 
 
-def of_setup(now: Experiment) -> str:
+def of_setup(now: Experiment, total: int) -> str:
+    """`total` counts the open points, of which not all come from a sentence."""
     plan = now.plan
     if plan.setup is None:
         return "The paper's text is out of reach, so its set-up is not accounted for."
@@ -17,15 +19,18 @@ def of_setup(now: Experiment) -> str:
     words = " They were sorted without the sentence encoder." * (setup.sorted_by == "words")
     settled = sum(each.id in plan.settled for each in setup.open)
     left = len(setup.open) - settled
-    reviewed = f", {settled} {'is' if settled == 1 else 'are'} settled" * bool(settled)
-    total = len(now.open_points)
-    count = f"{total} point{' is' if total == 1 else 's are'} open in all. " * (total > left)
+    *parts, last = (
+        f"{setup.understood} gave decisions",
+        f"{setup.harmless} look{'s' * (setup.harmless == 1)} harmless",
+        *[f"{settled} {'is' if settled == 1 else 'are'} settled"] * bool(settled),
+        *[f"{left or 'none'} {'are' if left > 1 else 'is'} open"] * bool(left or not total),
+    )
+    count = f"{total} point{' is' if total == 1 else 's are'} open{' in all' * bool(left)}. "
     partly = sum(each.quote in plan.quotes.values() for each in setup.open)
     in_part = f" Of those open or settled, {partly} also gave decisions." * bool(partly)
     return (
-        f"{count}Of the sentences on this claim's set-up, {setup.understood} gave decisions,"
-        f" {setup.harmless} look{'s' * (setup.harmless == 1)} harmless{reviewed} and"
-        f" {left or 'none'} {'are' if left > 1 else 'is'} open.{in_part}{words}"
+        f"{count * (total > left)}Of the sentences on this claim's set-up, {', '.join(parts)} and"
+        f" {last}.{in_part}{words}"
     )
 
 
@@ -53,15 +58,13 @@ def deviations(now: Experiment) -> list[str]:
             if name.endswith(_OF_FILES):
                 what = "changed how the data are read, after they were first loaded"
             found.append(f"You {what}: {name} is {decision.value}.")
-    for point in now.points:
-        settled = now.plan.settled.get(point.id)
-        if settled and settled.outcome == "harmless" and point.withholds != "blame":
-            why = f" ({settled.reason})" * bool(settled.reason)
-            found.append(f"Judged harmless by {settled.by or 'you'}{why}: {point.problem}")
+    found += tables.lines_of(
+        each for each in now.reviewed_points if not each.stands and each.withholds != "blame"
+    )
     for each in now.plan.corrections:
-        how, whose = ("Assumed", "") if each.assumed else ("Corrected", "the paper's ")
-        whose = "" if each.of_files else whose
-        found.append(f"{how} by {each.by or 'you'}: {whose}{each.name} is {each.value}.")
+        how = "Assumed" if each.assumed else "Given"
+        what = "" if each.assumed or each.of_files else " as what the paper says"
+        found.append(f"{how} by {each.by or 'you'}{what}: `{each.name} = {each.value}`.")
     locked = now.folder.manifest.locked
     if unlocked := [name for name in now.edited if name in locked]:
         found.append(f"You unlocked these cells by editing them: {', '.join(unlocked)}.")
@@ -92,7 +95,7 @@ def notes(now: Experiment) -> list[str]:
             "The baselines run with this folder only while its method is open. `repro run` on a"
             " folder under `baselines` runs that one."
         )
-    found += [of_setup(now)] * (not now.plan.official)
+    found += [of_setup(now, len(now.open_points))] * (not now.plan.official)
     if settled := [each.by or "you" for each in now.plan.settled.values()]:
         found.append(f"Open points settled by {' and '.join(sorted({*settled}))}: {len(settled)}.")
     if now.look is None:

@@ -64,10 +64,15 @@ class _Page(BaseModel):
     repositories: list[_Link | str] | None = None
 
 
+def own_links(paper: Paper, subject: Subject) -> list[str]:
+    """Those that the paper itself shows to be its code. It also links to baselines and data."""
+    return [each for each in paper.repositories if _is_own(each, paper, subject)]
+
+
 def address_of(paper: Paper, subject: Subject) -> tuple[str, str]:
     """With a sentence on how it was found. It asks the indexes too, and downloads only to check."""
     linked = "The paper links to this repository."
-    if own := [each for each in paper.repositories if _is_own(each, paper, subject)]:
+    if own := own_links(paper, subject):
         named = [each for each in own if subject.method(each.rpartition("/")[2]) in subject.own]
         return (named or own)[0], linked
     for address in paper.repositories[:MOST_DOWNLOADS]:

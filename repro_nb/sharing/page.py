@@ -7,7 +7,7 @@ from repro_nb.core import tables
 from repro_nb.core.templating import environment
 from repro_nb.notebook import report_cells
 from repro_nb.report import charts
-from repro_nb.sharing import authorship, markup, standalone
+from repro_nb.sharing import authorship, markup, rows, standalone
 from repro_nb.sharing.layout import ADDED
 from repro_nb.sharing.snapshot import Snapshot
 
@@ -42,6 +42,8 @@ def page(snapshot: Snapshot, notebook: NotebookNode, leading: NotebookNode) -> s
         signature=Markup(SIGNATURE),
         report=report,
         tables=tables,
+        rows=rows.that_ran(snapshot),
+        told={line for each in report.results for line in tables.lines_of(each.points)},
         plan=snapshot.plan,
         paper=snapshot.manifest.paper,
         date=leader.shown.started[:10] if leader.shown else "",

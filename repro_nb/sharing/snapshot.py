@@ -10,6 +10,7 @@ from repro_nb.core.history import Attempt
 from repro_nb.core.paper import Paper
 from repro_nb.core.plan import Plan
 from repro_nb.core.report import Report
+from repro_nb.core.study import HEADLINE
 from repro_nb.judge.experiment import Experiment
 from repro_nb.notebook import commands, report_cells
 from repro_nb.notebook.cells import source_hash
@@ -32,6 +33,8 @@ class Snapshot:
     baselines: dict[str, "Snapshot"]
     altered: list[str]
     """The code cells that held something which may not go out."""
+    answered_by: list[str | None]
+    """For each of the report's results, its experiment among `baselines`, or `HEADLINE`."""
 
     @property
     def leader(self) -> "Snapshot":
@@ -135,6 +138,10 @@ def take(folder: Folder, cleaner: Cleaner) -> Snapshot:
         shown=attempts[last.number - 1] if last else None,
         baselines={each.path.name: take(each, cleaner) for each in folder.companions()},
         altered=altered,
+        answered_by=[
+            HEADLINE if each.folder == report.folder else each.folder and Path(each.folder).name
+            for each in report.results
+        ],
     )
 
 

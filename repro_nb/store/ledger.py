@@ -130,12 +130,7 @@ def set_values(folder: Folder, values: Mapping[str, object]) -> None:
             after = before.changed(value, "user", Evidence(kind="set"))
             edits.append(DecisionEdit(before=before, after=after))
     if edits:
-        action = ", ".join(
-            f"{e.after.name} is {e.after.value}"
-            if e.before.value == e.after.value
-            else f"{e.after.name} {e.before.value} → {e.after.value}"
-            for e in edits
-        )
+        action = ", ".join(each.in_words for each in edits)
         change = Repair(
             attempt=len(folder.attempts),
             diagnosis="user",

@@ -9,7 +9,7 @@ from repro_nb.core.plan import SET_BY_USER, Plan, Target
 from repro_nb.core.study import HEADLINE, Cell, experiment_name
 from repro_nb.graph.catalogue import Catalogue
 from repro_nb.plan import readers
-from repro_nb.plan.label_names import in_its_unit
+from repro_nb.plan.label_names import for_its_classes, in_its_unit
 from repro_nb.plan.subject import Subject, subject_of
 from repro_nb.plan.target import target_of, unit_obstacles
 from repro_nb.report.in_notebook import publish
@@ -59,6 +59,8 @@ def target_for(paper: Paper, headline: Plan, claim: Claim, catalogue: Catalogue)
     by_user = its.tolerance_basis == SET_BY_USER and claim.metric == its.claim.metric
     metric = _subject(paper, headline, claim, catalogue).metric
     target = target_of(catalogue, paper, claim, metric, its.tolerance if by_user else None)
+    if claim.dataset == its.claim.dataset:
+        target = for_its_classes(headline, target, metric)
     return in_its_unit(catalogue, paper, headline, target)
 
 

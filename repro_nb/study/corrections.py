@@ -12,7 +12,7 @@ from repro_nb.core.setup import Correction
 from repro_nb.graph.catalogue import GENERAL, Catalogue
 from repro_nb.notebook import compose, patching
 from repro_nb.papers import word_runs
-from repro_nb.plan.label_names import in_its_unit
+from repro_nb.plan.label_names import for_its_classes, in_its_unit
 from repro_nb.plan.selection import as_read
 from repro_nb.plan.target import in_unit_of, target_of, unit_obstacles
 from repro_nb.store import ledger
@@ -69,7 +69,7 @@ def correct_claim(
         raise ReproError(f"This notebook does not compute {metric or old.metric}.")
     row = row or {"name": old.metric, "higher": old.higher_is_better, "percent": False}
     tolerance = old.tolerance if old.tolerance_basis == SET_BY_USER else None
-    target = target_of(catalogue, paper, claim, row, tolerance)
+    target = for_its_classes(plan, target_of(catalogue, paper, claim, row, tolerance), row)
     target = plan.target = in_its_unit(catalogue, paper, plan, target)
     target.unit, target.by_agent, target.as_read = old.unit, old.by_agent, old.as_read
     if plan.official:
@@ -159,7 +159,7 @@ def adopt(folder: Folder, plan: Plan, cause: str, *, over_the_user: bool = True)
     if patch == Patch():
         folder.save()
         return
-    changes = [f"{e.after.name} {e.before.value} → {e.after.value}" for e in patch.decisions]
+    changes = [each.in_words for each in patch.decisions]
     changes += [f"the claim is now {_claim(plan.target)}"] * bool(patch.cells)
     change = Repair(
         attempt=len(folder.attempts),

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from repro_nb.author import paper_text, parameters
 from repro_nb.core.errors import ReproError
 from repro_nb.core.paper import Value
 from repro_nb.core.plan import Plan
 from repro_nb.core.report import Report, Result
-from repro_nb.core.setup import Correction, OtherExperiment, Point, Review, Settled
+from repro_nb.core.setup import Correction, OtherExperiment, Point, Review, ReviewedPoint, Settled
+from repro_nb.core.study import HEADLINE
 from repro_nb.graph.catalogue import Catalogue
 from repro_nb.judge.conclusions import conditions_of
 from repro_nb.judge.experiment import Experiment
@@ -51,14 +53,30 @@ class Changes:
 def show(folder: Folder, report: Report, table: Sequence[Result] = ()) -> Review:
     """`table` has the cells of the study, where the report is of one of its experiments."""
     now = Experiment(folder)
+    points = _of_all_cells(now)
     return Review(
         **report.model_dump(include={"folder", "verdict", "explanation"}),
-        summary=setup.of_setup(now),
-        points=now.reviewed_points,
+        summary=setup.of_setup(now, sum(each.stands for each in points)),
+        points=points,
         others=_others(folder, table or report.results),
         corrections=now.plan.corrections,
         next_step=next_step(now),
     )
+
+
+def _of_all_cells(now: Experiment) -> list[ReviewedPoint]:
+    """One training answers a cell for each of its metrics, and each may have points of its own."""
+    found = {each.id: each for each in now.reviewed_points}
+    first, study = set(found), study_of(now.folder)
+    name = HEADLINE if study is now.folder else now.folder.path.name
+    for cell in (each for each in study.manifest.cells if each.experiment == name):
+        is_first = cell.target.claim.place == now.plan.target.claim.place
+        other = None if is_first else now.of_another_metric(cell)
+        for point in other.reviewed_points if other else []:
+            if point.id not in first:
+                metric = cell.target.claim.metric or cell.target.metric
+                found.setdefault(point.id, point).only_for.append(metric)
+    return list(found.values())
 
 
 def _others(folder: Folder, table: Sequence[Result]) -> list[OtherExperiment]:
@@ -67,10 +85,12 @@ def _others(folder: Folder, table: Sequence[Result]) -> list[OtherExperiment]:
     waiting = ("inconclusive", "not_comparable")
     for each in sorted(table, key=lambda each: (each.verdict not in waiting, each.position)):
         names = [point.id for point in each.points if not point.settled]
-        if names and each.folder and each.folder != str(folder.path) and each.folder not in found:
-            found[each.folder] = OtherExperiment(
-                label=each.label, folder=each.folder, verdict=each.verdict, open_points=names
+        if names and each.folder and Path(each.folder).resolve() != folder.path.resolve():
+            new = OtherExperiment(
+                label=each.label, folder=each.folder, verdict=each.verdict, open_points=[]
             )
+            other = found.setdefault(each.folder, new)
+            other.open_points = list(dict.fromkeys([*other.open_points, *names]))
     return list(found.values())
 
 
@@ -156,7 +176,7 @@ _OF_ONE_ROW = ("method", "training", "runs", "quoted", "borrowed")
 
 
 def _points(folder: Folder) -> dict[str, Point]:
-    return {each.id: each for each in Experiment(folder).points}
+    return {each.id: each for each in _of_all_cells(Experiment(folder))}
 
 
 def _chosen(names: Sequence[str], points: dict[str, Point]) -> list[Point]:

@@ -31,6 +31,7 @@ from repro_nb.ui.options import (
     pairs,
     view_of,
 )
+from repro_nb.ui.repeated_options import Commands
 from repro_nb.ui.review_commands import review_app
 from repro_nb.ui.sharing_commands import sharing_app
 from repro_nb.ui.steering_commands import steering_app
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from repro_nb.ui.view import View
 
 app = typer.Typer(
+    cls=Commands,
     help="From a paper to an executed notebook and an honest verdict on its numbers.",
     no_args_is_help=True,
     add_completion=False,

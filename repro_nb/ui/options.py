@@ -67,4 +67,8 @@ def pairs(option: str, items: list[str] | None) -> dict[str, str]:
     for name, sign, value in parts:
         if not (name.strip() and sign and value.strip()):
             raise ReproError(f"{option} takes NAME=VALUE, not {name + sign + value!r}.")
-    return {name.strip(): value.strip() for name, _, value in parts}
+    found: dict[str, str] = {}
+    for name, _, value in parts:
+        if found.setdefault(name.strip(), value.strip()) != value.strip():
+            raise ReproError(f"{option} has two values for {name.strip()}. Give one.")
+    return found

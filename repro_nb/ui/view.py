@@ -67,7 +67,7 @@ class View(ABC):
         self.sections(paper_sections(paper))
 
     def review(self, review: Review) -> None:
-        rows = [[each.id, state_of(each), str(each)] for each in review.points]
+        rows = [[each.id, state_of(each), f"{cells_of(each)}{each}"] for each in review.points]
         corrections = [f"{c.name} = {c.value}, by {c.by or 'you'}" for c in review.corrections]
         explanation = with_folder(review.explanation, review.folder)
         settling = (
@@ -122,14 +122,24 @@ def state_of(point: ReviewedPoint) -> str:
     }[point.withholds]
 
 
+def cells_of(point: ReviewedPoint) -> str:
+    return f"For {', '.join(point.only_for)}: " * bool(point.only_for)
+
+
 def _list(title: str, lines: Sequence[str]) -> Section:
     return Section(title, (), [[line] for line in lines])
 
 
 def paper_sections(paper: Paper) -> list[Section]:
+    from repro_nb.repos.discovery import own_links  # it would slow the other commands
+    from repro_nb.repos.subject import Subject
+
     version = f"v{paper.version}" if paper.version else ""
     about = [f"arXiv:{paper.arxiv_id}{version}"] if paper.arxiv_id else []
-    about += [f"Facts from {paper.origin}.", *(f"Code: {each}" for each in paper.repositories)]
+    own = own_links(paper, Subject(paper, {}))
+    about += [f"Facts from {paper.origin}.", *(f"Code: {each}" for each in own)]
+    if others := [each for each in paper.repositories if each not in own]:
+        about.append(f"Linked, but not known to be the authors' code: {', '.join(others)}")
     about += [] if paper.claims else ["No reported number could be read from its tables."]
     sections = [_list(paper.title or "Untitled paper", about)]
     listed: dict[tuple[str, int | None], list[Claim]] = {}
@@ -237,6 +247,8 @@ def _study(report: Report) -> list[Section]:
     if tables.foremost(report.conclusions):
         sections += conclusions(report.conclusions)
     for each in tables.to_explain(report.results):
+        if each.verdict == "reproduced" and not any(point.settled for point in each.points):
+            continue  # a screen has no room for open points that withhold nothing
         verdict = (each.verdict or "no verdict yet").replace("_", " ")
         why = with_folder(each.explanation, each.folder or report.folder)
         points = tables.lines_of(each.points)
@@ -272,6 +284,7 @@ def outcome(report: Report) -> list[Section]:
         for each in report.results[:1]
     ]
     settled = tables.lines_of(p for each in report.results[:1] for p in each.points if p.settled)
+    settled = [each for each in settled if each not in report.deviations]
     lines = [report.explanation, *settled, *caveats(report)]
     if report.attempts:
         stop = report.stop_reason if report.stop_reason != "plateau" else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from repro_nb.core.paper import Claim, Paper
 from repro_nb.core.protocol import lies_in
 from repro_nb.papers.claims.lexicon import listed
-from repro_nb.papers.document import Block, Document
+from repro_nb.papers.document import Block, Document, Table
 from repro_nb.papers.settings.contrasts import adopts, take_apart
 from repro_nb.papers.settings.names import Name, Names
 from repro_nb.papers.settings.placement import mentioned
@@ -56,6 +56,14 @@ _METHOD_CHAPTER = re.compile(
 )
 _MARK = re.compile(r"[†‡§¶⋆★♦◦]|(?<![\w)])[*∗]+")
 _NOTE = re.compile(r"(?<=[.;]) (?=[(\"“‘'^]?[†‡§¶⋆★♦◦*∗])")
+_OPENS_WITH_A_MARK = re.compile(r"(?:^|[.;] )[-–•(^ ]*[†‡§¶⋆★♦◦*∗]")
+_AS_A_NOTE = re.compile(r"[-–•(^†‡§¶⋆★♦◦*∗]|Notes?[.:]")
+_ON_AUTHORS = re.compile(
+    r"(?i)\bequal(?:ly)? contribut|\bcontribut\w+ equally|\bcorrespond(?:ing author|ence to)"
+    r"|\b(?:first|senior|lead|last)[ -]authors?|\binternship|\w@[\w-]+\.[a-z]"
+    r"|\bwork (?:was )?(?:\w+ )?(?:done|performed) (?:wh|at|dur)"
+)
+_STARRED_WORD = re.compile(rf"(?<![\w-])([^\W\d]{{4,}})([*∗]+) (?:(?:are|is|were|was) |{_DENOTES})")
 _MARK_NAMES = {"†": "(?<!double )dagger", "‡": "double dagger", "*": "(?:asterisk|starred|a star)"}
 _CAPTION_LABEL = re.compile(r"^(?i:table|tab\.) ?[\w.]+?[.:|]? ")
 _RUN_IN = re.compile(r"\W*(?:[\w+&/-]+,? ){0,3}[\w+-]+(?: [(\[][^()]*[)\]])?[.:](?: |$)")
@@ -71,6 +79,8 @@ class Sentence:
     """It speaks of other rows than the claim's."""
     explains_a_mark: bool
     """One that the claim's number bears."""
+    by_the_table: bool = False
+    """It stands in the table's caption, in its notes or on its page."""
     adopted: str = ""
     """What it says that others do, where the next sentence says that this paper does so too."""
 
@@ -165,7 +175,9 @@ class _Scope:
             if here and (self._opens_with_other_data(text) or _of_others(text, block)):
                 here = REMOTE
             marks = _marks_in(text)
-            marked = self._explains_mark(text, marks)
+            near = self._is_by_the_table(block)
+            marked = self._explains_mark(text, marks | self._on_a_word(text) if near else marks)
+            marked = marked and (ours or not self._is_anothers_note(text, block))
             if elsewhere or (marks and not marked and True not in self._rows(text)):
                 continue
             if marked or (here and len(text.split()) > (0 if block.kind == "caption" else 3)):
@@ -181,6 +193,7 @@ class _Scope:
                     SET_UP if marked else here,
                     of_another_method=rows == {False} and not _ALL_METHODS.search(text),
                     explains_a_mark=marked,
+                    by_the_table=near,
                     adopted=_adopted(text, block),
                 )
 
@@ -244,6 +257,30 @@ class _Scope:
         rows |= {True} if any(plain(each) in self.methods for each in text.split()) else set()
         return rows | ({self.claim.own} if _OWN_METHOD.search(text) else set())
 
+    def _is_by_the_table(self, block: Block) -> bool:
+        return any(_stand_together(block, each) for each in self.tables)
+
+    def _on_a_word(self, text: str) -> set[str]:
+        """The mark of "Models* were …", where the word is not the name of a row."""
+        found = _STARRED_WORD.findall(text)
+        return {mark.replace("∗", "*") for word, mark in found if not self._rows(word)}
+
+    def _is_anothers_note(self, text: str, block: Block) -> bool:
+        """The same marks serve the authors' names, the footnotes of each page, and other tables."""
+        is_note = block.kind == "footnote" or _AS_A_NOTE.match(block.text)
+        if block.kind == "caption" or not (is_note and _OPENS_WITH_A_MARK.search(text)):
+            return False
+        if _ON_AUTHORS.search(text):
+            return True
+        if not self.tables or self._is_by_the_table(block):
+            return False
+        if any(_stand_together(block, each) for each in self.document.tables):
+            return True
+        pages = [each.page for each in self.tables if each.page]
+        if block.page and pages:
+            return block.page - 1 not in pages  # a long table ends on the next
+        return block.section in ("", self.document.title)
+
     def _explains_mark(self, text: str, marks: set[str]) -> bool:
         lettered = (rf"(?<!\w)\^{re.escape(mark)}\W" for mark in self.claim.marks)
         defined = (  # "Net* and Base* denote …"
@@ -252,6 +289,13 @@ class _Scope:
         )
         found = (re.search(each, text.replace("∗", "*")) for each in (*lettered, *defined))
         return not marks.isdisjoint(self.claim.marks) or any(found)
+
+
+def _stand_together(block: Block, table: Table) -> bool:
+    """On one page, or without pages in one section."""
+    if block.page and table.page:
+        return block.page == table.page
+    return block.section in (table.section, table.label)
 
 
 def _of_others(text: str, block: Block) -> bool:

@@ -84,7 +84,7 @@ class ExperimentView:
         sure = {each.name for each in report.decisions if not each.may_be_stated}
         unstated = len(sure - state.stated) * report.text_read
         self.tabs.set_title(1, f"{TABS[1]} ({unstated} not stated)" if unstated else TABS[1])
-        still = len(report.open_points)
+        still = sum(each.stands for each in state.review.points)
         self.tabs.set_title(5, f"{TABS[5]} ({still} open)" if still else TABS[5])
         names = (f"validation {report.results[0].metric}", "training loss", "validation loss")
         _offer(self.series, list(zip(names, charts.SERIES, strict=True)))
@@ -96,7 +96,9 @@ class ExperimentView:
         name = TABS[self.tabs.selected_index or 0]
         if name == "History":
             self._log.value = render("log", self.session.log.copy()).strip()
-        if not self._is_new(name, state):
+        # The set-up names the study's other rows, which are read apart.
+        study = name == "Set-up" and self._is_new("study", self.session.study.inspection)
+        if not (self._is_new(name, state) or study):
             return
         sections = view.details(state.report)
         match name:

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from repro_nb.core.templating import environment
 from repro_nb.ui.suggestions import in_the_inspector
-from repro_nb.ui.view import STOPS, state_of
+from repro_nb.ui.view import STOPS, cells_of, state_of
 
 
 def _prose(text: object) -> Markup:
@@ -29,7 +29,8 @@ def _macros() -> Any:
         here=in_the_inspector,
         words=lambda name: str(name).replace("_", " "),
     )
-    return parts.from_string(read("parts.html.j2"), {"state_of": state_of, "stops": STOPS}).module
+    names = {"cells_of": cells_of, "state_of": state_of, "stops": STOPS}
+    return parts.from_string(read("parts.html.j2"), names).module
 
 
 def render(part: str, *facts: object) -> str:

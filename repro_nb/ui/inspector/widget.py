@@ -19,6 +19,7 @@ from repro_nb.ui.inspector.following import follower
 from repro_nb.ui.inspector.leads import conclusions
 from repro_nb.ui.inspector.markup import read, render
 from repro_nb.ui.inspector.options import Options
+from repro_nb.ui.inspector.review import withheld
 from repro_nb.ui.inspector.session import Opened, Session
 from repro_nb.ui.inspector.table import Table
 from repro_nb.ui.inspector.watching import Notice
@@ -39,7 +40,7 @@ class Inspector:
         self.table, self.experiment = Table(session), ExperimentView(session)
         self._heading, self._notices, self._to_open = Linked(), widgets.HTML(), Linked()
         self._verdict, self._conclusions = widgets.HTML(), widgets.HTML()
-        self._columns = widgets.HTML()
+        self._columns, self._withheld = widgets.HTML(), widgets.HTML()
         main = partial(button, icon="play", button_style="primary")
         self.back = button("Back", partial(session.choose, None), icon="arrow-left")
         self.run_table = main("Run the table", partial(session.run, table=True))
@@ -61,7 +62,7 @@ class Inspector:
             show(hidden, False)
         top = [style, self._heading.widget, self._columns, self.table.widget]
         top += [row([self.back, *runs, self.export, options]), self.options.widget]
-        top += [self._notices, self._to_open.widget]
+        top += [self._withheld, self._notices, self._to_open.widget]
         rest = [follower(), self._verdict, self.experiment.widget, self._conclusions]
         self.widget = styled(widgets.VBox([*top, *rest]), "rn-inspector")
         self.draw()
@@ -100,6 +101,8 @@ class Inspector:
         if study is not self._study:
             self._study = study
             self.table.show(study)
+            warning = withheld(study.report.results)
+            self._withheld.value = render("notices", "", [warning and Notice(warning)]).strip()
             self._conclusions.value = conclusions(study.report)
             show(self.table.widget, self.session.has_table)
         if subject is not self._subject:
@@ -124,6 +127,7 @@ class Inspector:
         show(self.experiment.widget, experiment)
         alone = experiment is self.session.study and not self.session.has_table
         show(self._conclusions, alone or not opened)
+        show(self._withheld, not opened and self._withheld.value)
         show(self.back, opened and not alone)
 
     def _result(self, opened: Opened, state: Inspection) -> Result:

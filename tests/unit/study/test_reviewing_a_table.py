@@ -68,7 +68,7 @@ def test_every_report_gives_a_rows_reason_and_its_points(rows, tmp_path, capsys)
     page, *others = reports()
     for text in (page, *others, shown(rows["GCN"], "outcome")):
         assert "A review judged 1 point on the set-up harmless." in text
-        assert f"Judged harmless by the user: {about} Reason: No step size" in text
+        assert f"Judged harmless by you: {about} Reason: No step size" in text
     assert "&lt;b&gt;here" in page
     assert "1 is settled and none is open." in repro_nb.review(rows["SGC"]).summary
 
