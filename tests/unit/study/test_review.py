@@ -199,7 +199,7 @@ def test_an_agents_correction_is_stated_only_if_its_quote_gives_the_value(tmp_pa
         split, rate = (decisions(report)[name] for name in ("split", "learning_rate"))
         assert (split.source, rate.value, rate.source, rate.quote) == ("stated", 0.3, "default", "")
         assert "an assumption of Ada" in rate.evidence
-        assert "Assumed by Ada: learning_rate is 0.3." in report.deviations
+        assert "Assumed by Ada: `learning_rate = 0.3`." in report.deviations
     repro_nb.review(folder, set={"split": "8:1:1"}, **how)
     assert any("assumed: split = 8:1:1" in each.problem for each in repro_nb.review(folder).points)
 
