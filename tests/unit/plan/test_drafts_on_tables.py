@@ -126,6 +126,6 @@ def test_a_target_that_was_read_is_stated_and_a_reviewed_column_is_the_users(tmp
     report = repro_nb.status(tmp_path / "run")
     sources = {each.name: each.source for each in report.decisions}
     assert (sources["label_column"], sources["ignored_columns"]) == ("stated", "user")
-    assert report.deviations == ["Corrected by you: ignored_columns is load."]
+    assert report.deviations == ["Given by you: `ignored_columns = load`."]
     assert "ignored_columns" not in [each.decision for each in report.open_points]
     assert (report.columns["numbers"], report.columns["rows"]) == ("span", "60")
