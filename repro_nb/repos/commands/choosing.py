@@ -35,7 +35,11 @@ class Candidate:
 
     @cached_property
     def names(self) -> set[str]:
-        return self.own_names | set(tokens(f"{self.start.heading} {self.start.context}"))
+        return self.own_names | set(tokens(self._introduction))
+
+    @property
+    def _introduction(self) -> str:
+        return f"{self.start.heading} {self.start.context}"
 
     @cached_property
     def own_names(self) -> set[str]:
@@ -54,11 +58,20 @@ class Candidate:
             return any(name[1].startswith(wanted[0]) for name in names if len(name) > 1)
         defaults = (g.value for g in self.start.run.values.values() if isinstance(g.value, str))
         is_default = len(condition.text) > 2 and condition.text.lower() in map(str.lower, defaults)
-        return bool(wanted) and (self.names.issuperset(wanted) or is_default)
+        is_opposite = _denied(self._introduction).intersection(wanted) != _denied(condition.text)
+        said = self.own_names if is_opposite else self.names
+        return bool(wanted) and (said.issuperset(wanted) or is_default)
 
     @property
     def unexplained(self) -> list[Condition]:
         return [each for each in self.open if not self.explains(each)]
+
+
+def _denied(text: str) -> set[str]:
+    """The first word of each thing that it does without."""
+    return set(
+        re.findall(r"\b(?:without|w o|no) (?:(?:using|the|any?) )*(\w+)", " ".join(tokens(text)))
+    )
 
 
 def least(candidates: list[Candidate], demerit: Callable[[Candidate], float]) -> list[Candidate]:

@@ -9,7 +9,7 @@ from repro_nb.core.official import Checkout, Command, Confirmation, Needs, Probe
 from repro_nb.core.paper import Claim, Value
 from repro_nb.graph.names import plain, split_label
 from repro_nb.repos.checkouts import tree
-from repro_nb.repos.commands import rivals, steps
+from repro_nb.repos.commands import rivals, steps, switches
 from repro_nb.repos.commands.choosing import Candidate, Chooser, least
 from repro_nb.repos.commands.code import Code
 from repro_nb.repos.commands.conditions import (
@@ -259,6 +259,8 @@ class Commands:
                 f"{start.at} seems to be of a side experiment, and no other command fits."
             )
         doubts += steps.beside(start, self._starts)
+        others = [each for each, _ in self._on_dataset[claim.dataset]]
+        doubts += switches.unasked(start, claim, others, self._readme, self._subject)
         if start.loads_weights:
             doubts.append("It starts from weights that it does not train.")
         if places := list(dict.fromkeys(each.start.at for each in passed)):

@@ -33,6 +33,8 @@ MOST_PROGRAMS = 150
 
 _LAUNCHER = r"torchrun|accelerate|deepspeed|torch\.distributed\.\w+"
 _HEADING = r"#+ *(?!.*(\.py|--\w))[^!#].{0,80}"
+_OPTIONS = r" --|^--\w|^\s*-[a-z]\w*[ =]\S+\s*($|[-\\>|&])"
+"""As on the continued line of a command."""
 _PREPARATION = re.compile(r"(?i)\b(pre-?process|prepar|process)\w*")
 _OF_THE_MACHINE = (
     r".*(CUDA|GPU|NCCL|THREADS|WANDB|MASTER_|_HOME|CACHE|proxy|PROXY).*|(LD_\w+_)?PATH"
@@ -221,7 +223,8 @@ def _as_meant(word: Word) -> Word:
 
 
 def _is_prose(line: str) -> bool:
-    return bool(re.search(r"\w \w", line)) and not mentions(line, "py") and " --" not in line
+    is_command = mentions(line, "py") or re.search(_OPTIONS, line)
+    return bool(re.search(r"\w \w", line)) and not is_command
 
 
 def _bare(program: Program, documented: list[Start], code: Code) -> Start:
