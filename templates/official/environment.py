@@ -20,6 +20,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 WITH_CUDA = re.compile("nvidia-|cuda-|triton")
 
@@ -98,17 +99,18 @@ def build_environment(folder, python, conda_packages, wanted, before=""):
         sources = ["--no-rc", "--override-channels", "--channel", "conda-forge", "--always-copy"]
         asked = [f"python={version}", "pip", *conda_packages.split()]
         call("micromamba", "create", "--yes", "--quiet", *sources, "-p", folder / "python", *asked)
-    elif conda_packages or version in ("2.7", "3.5", "3.6", "3.7"):
+    elif conda_packages or Version(version) < Version("3.8"):
         raise SystemExit(f"Python {version} and conda's packages need micromamba on the PATH.")
     else:
         own = os.environ | {"UV_PYTHON_INSTALL_DIR": str(folder / "interpreters")}
         uv("venv", "--python", version, folder / "python", env=own)
-    if version in ("2.7", "3.5"):  # too old for uv
+    if Version(version) < Version("3.6"):  # too old for uv
         if wanted:
             call(program, "-m", "pip", "install", "--quiet", "--prefer-binary", *wanted)
         pins = call(program, "-m", "pip", "freeze", stdout=subprocess.PIPE).stdout
     else:
         if wanted:
-            uv("pip", "install", "--compile-bytecode", *options, *wanted)
+            compiling = ["--compile-bytecode"] * (version != "3.6")  # uv's compiler needs 3.7
+            uv("pip", "install", *compiling, *options, *wanted)
         pins = uv("pip", "freeze", "--python", program, stdout=subprocess.PIPE).stdout
     return " ".join(line for line in pins.splitlines() if re.fullmatch(r"[\w.-]+==[\w.!+]+", line))
