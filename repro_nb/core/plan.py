@@ -87,9 +87,10 @@ class Parameter(BaseModel):
             allowed = "true or false"
         elif isinstance(self.default, str):
             kept = text if self.verbatim else text.lower()
-            if re.fullmatch(self.pattern or ".*", kept):
+            if re.fullmatch(self.pattern or (".+" if self.default else ".*"), kept):
                 return kept
-            allowed = self.allowed or f"text that matches {self.pattern}"
+            matching = f"text that matches {self.pattern}" if self.pattern else "a line of text"
+            allowed = self.allowed or matching
         else:
             whole = isinstance(self.default, int)
             low = -math.inf if self.minimum is None else self.minimum

@@ -175,7 +175,9 @@ def propose(
         "cells": [
             {"cell_id": n, "source": _read(Path(p))} for n, p in pairs("--cell", cell).items()
         ],
-        "decisions": {name: _value(text) for name, text in pairs("--decision", decision).items()},
+        "decisions": {
+            name: _value(text) for name, text in pairs("--decision", decision, empty=True).items()
+        },
         "requirements": requires or [],
     }
     how = {"author": author, "kernel": kernel, "gpus": gpus, "max_minutes": max_minutes}

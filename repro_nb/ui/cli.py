@@ -130,7 +130,7 @@ def _load_options(context: typer.Context, view: "View") -> dict[str, Any]:
         "yes": given["yes"] or view.agrees,
         "dir": given["directory"],
         "where": pairs("--where", given["where"]),
-        "set": pairs("--set", given["settings"]),
+        "set": pairs("--set", given["settings"], empty=True),
     }
 
 

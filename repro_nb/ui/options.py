@@ -62,10 +62,11 @@ def folder_of(context: typer.Context, given: str | None) -> str:
     return str(chosen)
 
 
-def pairs(option: str, items: list[str] | None) -> dict[str, str]:
+def pairs(option: str, items: list[str] | None, *, empty: bool = False) -> dict[str, str]:
+    """With `empty`, a value may be left out, and its decision says whether that will do."""
     parts = [item.partition("=") for item in items or []]
     for name, sign, value in parts:
-        if not (name.strip() and sign and value.strip()):
+        if not (name.strip() and sign and (empty or value.strip())):
             raise ReproError(f"{option} takes NAME=VALUE, not {name + sign + value!r}.")
     found: dict[str, str] = {}
     for name, _, value in parts:

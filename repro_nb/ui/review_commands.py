@@ -50,7 +50,7 @@ def review(
         harmless=harmless or (),
         differs=differs or (),
         reopen=reopen or (),
-        set=pairs("--set", settings),
+        set=pairs("--set", settings, empty=True),
         value=value,
         spread=spread,
         metric=metric,
