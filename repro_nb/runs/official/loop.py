@@ -106,7 +106,8 @@ class OfficialLoop(Loop):
         self.folder.manifest.plan.official = its
         self.folder.save()
         starting = starting_values(its, commands.source(command), self.rules, now.values)
-        free = {n: v for n, (v, _) in starting.items() if not official.is_chosen(now.decisions[n])}
+        kept = {n for n, d in now.decisions.items() if d.source == "user" or official.is_chosen(d)}
+        free = {name: value for name, (value, _) in starting.items() if name not in kept}
         evidence = Evidence(kind="repository", place=f"the imports of {command.program}")
         self._decide(now, "command", f"Prepare for {command.program}", free, evidence)
         return True

@@ -24,6 +24,7 @@ from repro_nb.store import records
 from repro_nb.store.state import State
 
 _TRAINING = re.compile(r"(?i).*\b(epoch|iter|iteration|step)s?\W*\d+.*\d\.\d")
+_LISTS = ("packages", "conda_packages", "shims")
 _RISKS = {"environment": "", "numerics": "The last digits may differ."}
 
 
@@ -48,7 +49,8 @@ class Mender:
         shims = [each for each in rules if each.shim and re.fullmatch(held, each.shim)]
         later = [each for each in rules if not each.shim]
         found = (*self._by_rule(shims), *self._of_its_kind(), *self._by_rule(later), *self._last())
-        return next((each for each in found if each.action not in tried), None)
+        repair = next((each for each in found if each.action not in tried), None)
+        return repair and sparing_the_user(repair)
 
     def _met_another(self, repair: Repair) -> bool:
         """It was undone because another failure stayed, which says nothing of this one."""
@@ -189,11 +191,7 @@ class Mender:
             )
             for name, value in self.now.plan.accept(values).items()
         ]
-        repair = self._repair(action, Patch(decisions=edits))
-        chosen = {"python", "conda_packages", "packages_before", "data_at", "command"}
-        chosen &= values.keys()
-        repair.needs_approval = any(before[name].source == "user" for name in chosen)
-        return repair
+        return self._repair(action, Patch(decisions=edits))
 
     def _repair(self, action: str, patch: Patch) -> Repair:
         return Repair(
@@ -205,6 +203,19 @@ class Mender:
             expected="The command runs.",
             patch=patch,
         )
+
+
+def sparing_the_user(repair: Repair) -> Repair:
+    """A change to the user's value waits for them. A list that keeps some of it stays theirs."""
+    theirs = [each for each in repair.patch.decisions if each.before.source == "user"]
+    for edit in (each for each in theirs if each.after.name in _LISTS):
+        if set(str(edit.before.value).split()) & set(str(edit.after.value).split()):
+            edit.after.source = "user"
+    if theirs:
+        changes = ", ".join(each.in_words for each in theirs)
+        repair.risk = f"It changes what you set: {changes}. {repair.risk}".strip()
+        repair.needs_approval = True
+    return repair
 
 
 def _has_trained(record: Record, reading: Reading, sources: Sources) -> bool:
