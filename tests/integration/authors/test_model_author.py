@@ -107,6 +107,7 @@ def train_model(decisions, data, seed):
 }
 
 
+@pytest.mark.long
 def test_load_with_a_model_and_run_reach_a_verdict_that_a_written_baseline_confirms(tmp_path):
     paper, data = write_study(tmp_path, rows="| Sum | 76.0 ± 2.0 |\n")
     script = [call("submit_unit", **each) for each in (DATA, EVALUATION, METHOD, SECOND_AXIS)]

@@ -26,6 +26,7 @@ def write_list(place, iterations, *more):
     return place / "jobs.csv"
 
 
+@pytest.mark.long
 def test_a_killed_worker_and_a_broken_paper_cost_nothing_else(mirror, tmp_path):
     (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
     jobs, out, killed = write_list(tmp_path, "1|30", "broken.pdf;"), tmp_path / "out", []
@@ -95,6 +96,7 @@ def cluster(place):
         yield scheduler.scheduler_address
 
 
+@pytest.mark.long
 def test_a_real_scheduler_with_two_workers_that_share_no_files(mirror, tmp_path):
     jobs = write_list(tmp_path, "10|30")
     with cluster(tmp_path) as address:

@@ -29,6 +29,7 @@ def test_a_job_too_large_for_its_share_runs_again_alone(mirror, tmp_path, monkey
     assert summary.rows[1].verdict == "reproduced"
 
 
+@pytest.mark.long
 def test_the_last_job_gets_the_share_of_the_others(mirror, tmp_path, monkeypatch):
     monkeypatch.delenv("REPRO_NB_MEMORY", raising=False)
     shares, give = [], running.Worker.give

@@ -134,6 +134,7 @@ Table 1: Test accuracy (%).
 """
 
 
+@pytest.mark.long
 def test_every_row_has_a_result_before_any_searches_wider(data, tmp_path):
     (paper := tmp_path / "paper.md").write_text(MISSES)
     folder, meanwhile = tmp_path / "run", []

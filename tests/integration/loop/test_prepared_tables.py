@@ -114,6 +114,7 @@ def test_a_command_needs_no_folder_inside_the_folder(data, monkeypatch):
     assert invoke(["review"], "repro") == 0
 
 
+@pytest.mark.long
 def test_both_rows_run_and_the_export_has_the_current_roles_once(data):
     sentence = f"{MEDIAN} Categorical variables are label-encoded."
     folder = load(data, sentence).folder

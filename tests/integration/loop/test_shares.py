@@ -1,5 +1,6 @@
 """Where a kernel cannot fork, as beside a GPU, the seeds run in several kernels."""
 
+import pytest
 from support_runs import small_reproduction
 
 from repro_nb.core.execution import Kernel
@@ -9,6 +10,7 @@ from repro_nb.runs.runner import Runner
 from repro_nb.store.folder import Folder
 
 
+@pytest.mark.long
 def test_a_seed_gives_the_same_value_whatever_runs_beside_it(tmp_path, monkeypatch):
     monkeypatch.setattr(shares, "SECONDS_WORTH_A_KERNEL", 1e-9)
     monkeypatch.setattr(shares, "LEAST_MEMORY", 2**20)

@@ -69,6 +69,7 @@ def rerun(folder, python, *parameters):
     return {name: (float(mean), int(seeds)) for name, mean, seeds in rows}
 
 
+@pytest.mark.long
 def test_one_notebook_holds_the_table_and_an_edit_reruns_only_its_experiments(tmp_path, mirror):
     (tmp_path / "paper.md").write_text(GRAPHS)
     folder = tmp_path / "run"

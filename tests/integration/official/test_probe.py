@@ -68,6 +68,7 @@ print(sum(len(batch) for batch in test), model.weight.item())
 """
 
 
+@pytest.mark.long
 def test_each_kind_of_rot_is_known_by_its_error_and_mended_by_its_shim(tmp_path):
     each_alone = "".join(
         f"try:\n    {code}\nexcept Exception as e:\n"

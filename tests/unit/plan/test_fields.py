@@ -96,6 +96,7 @@ def test_each_part_can_be_left_out(mirror):
         planned("magic")
 
 
+@pytest.mark.long
 def test_every_claim_of_the_suite_is_planned_with_a_unit_and_no_obstacle(mirror):
     found, read = entries([], subset=False), {}
     assert len(found) >= 24 and len({each.name for each in found}) >= 10
