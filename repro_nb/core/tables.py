@@ -153,7 +153,8 @@ def points_of(report: Report, result: Result) -> list[str]:
     first = headline.points if headline.explanation else []  # else they are not told before these
     above = [*first, *(point for each in before for point in each.points)]
     own = [each for each in result.points if each not in (first if each.settled else above)]
-    shared = Counter(bool(each.settled) for each in result.points if each not in own)
+    told = {(bool(e.settled), e.in_a_report) for e in result.points if e not in own}
+    shared = Counter(settled for settled, _ in sorted(told))
     same = {True: "Points settled as for the headline", False: "Open points that are listed above"}
     return lines_of(own) + [f"{same[settled]}: {count}." for settled, count in shared.items()]
 
@@ -192,12 +193,12 @@ def tally(conclusions: Sequence[Conclusion]) -> str:
         return f"{'is' if one else 'are'} {outcome}"
 
     if total == 1:
-        said = f"The one ordering that the paper prints {verb(conclusions[0].outcome)}."
+        said = f"The one ordering that we take from the table {verb(conclusions[0].outcome)}."
     elif counts["untested"] == total:
-        said = f"None of the {total} orderings that the paper prints is tested."
+        said = f"None of the {total} orderings that we take from the table is tested."
     else:
         listed = _joined([f"{counts[each]} {verb(each)}" for each in _OUTCOMES if counts[each]])
-        said = f"Of the {total} orderings that the paper prints, {listed}."
+        said = f"Of the {total} orderings that we take from the table, {listed}."
     kinds = Counter[str](each.against for each in conclusions if each.outcome != "untested")
     rivals = {"run": "a rival that we ran", "printed": "a rival's printed number"}
     tested = [f"{n} against {words}" for k, words in rivals.items() if (n := kinds[k])]
@@ -219,6 +220,7 @@ def how_to_test(conclusions: Sequence[Conclusion]) -> str:
     rows = [name for name, _ in Counter(e.awaits for e in left if e.awaits).most_common()]
     reasons = list(dict.fromkeys(each.reason for each in left if each.reason))
     said = [f"To test {'it' if len(left) == 1 else 'them'}, run {_first(rows)}."] * bool(rows)
+    said += ["Any two other rows that run are compared too."] * (len(rows) == 1 < len(left))
     return " ".join(said + [f"In the way: {_first(reasons)}."] * bool(reasons))
 
 

@@ -121,8 +121,10 @@ def test_rivals_that_ran_are_compared_and_each_pair_counts_once():
 
 def test_untested_orderings_name_the_rows_to_run():
     found = conclude([row("New", 85), row("Old", 80, [80.0, 80.1, 79.9]), row("Closed", 70)])
-    assert tally(found) == "None of the 2 orderings that the paper prints is tested."
-    assert how_to_test(found) == "To test them, run New."
+    assert tally(found) == "None of the 2 orderings that we take from the table is tested."
+    assert how_to_test(found) == (
+        "To test them, run New. Any two other rows that run are compared too."
+    )
     found = conclude([row("New", 85, [60.0, 60.1, 59.9], like_the_paper=False), row("Old", 80)])
     assert how_to_test(found) == "To test it, run Old. In the way: the run of New has open points."
 

@@ -163,9 +163,13 @@ def test_the_conclusions_are_counted_in_sentences():
         cell = {"better": "A", "worse": "B", "dataset": "Cora", "metric": "accuracy"}
         return tables.tally([Conclusion(**cell, outcome=o, against=a) for o, a in found])
 
-    assert tally(("untested", "printed")) == "The one ordering that the paper prints is untested."
+    assert (
+        tally(("untested", "printed"))
+        == "The one ordering that we take from the table is untested."
+    )
     assert tally(("holds", "run"), ("holds", "printed"), ("reversed", "printed")) == (
-        "Of the 3 orderings that the paper prints, 1 is reversed and 2 hold. We tested 1 against a"
+        "Of the 3 orderings that we take from the table, 1 is reversed and 2 hold. We tested 1"
+        " against a"
         " rival that we ran and 2 against a rival's printed number."
     )
 
