@@ -254,7 +254,7 @@ class Commands:
         doubts = [*start.doubts, *(f"Nothing in it stands for {c}." for c in chosen.unexplained)]
         if carried := ", ".join(start.carried_over):
             doubts.append(f"Carried over from the command for {start.written_for}: {carried}.")
-        if start.is_aside(self._subject):
+        if start.is_aside(self._subject) and not start.is_vouched_for(self._readme, self._subject):
             doubts.append(
                 f"{start.at} seems to be of a side experiment, and no other command fits."
             )

@@ -31,6 +31,11 @@ _ILLUSTRATES = re.compile(
     r"(?i)\b(adjust|chang|modif|customi[sz]|overrid|overwrit)\w*\b.{0,40}(param|option|argument|setting)"
     r"|\b(debug\w*|sanity check|smoke test|ablation)\b"
 )
+_REPRODUCES = re.compile(r"(?i)^(?=.*\b(reproduc|replicat))(?=.*\b(experiments|results|paper)\b)")
+_HEDGES = re.compile(
+    r"(?i)n['’]t\b|\b(no|not|cannot|never|only|instead|than|but|while|part\w*|some|fig\w*"
+    r"|small\w*|simplif\w+|reduced|rough\w*|approx\w*|quick\w*)\b|\.(py|sh)\b"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,6 +176,17 @@ class Start:
     def is_aside(self, subject: Subject) -> bool:
         is_marked = self.is_marked(vocabulary().aside, subject)
         return is_marked or bool(_ILLUSTRATES.search(self.context))
+
+    def is_vouched_for(self, readme: str, subject: Subject) -> bool:
+        """It is a demo in name only: the README says that it reproduces the experiments."""
+        others = rf"(?!demos?$)(?:{vocabulary().aside})"
+        if self.is_marked(others, subject) or _ILLUSTRATES.search(self.context):
+            return False
+        name = re.compile(rf"(?<![\w-]){re.escape(self.program.path.rpartition('/')[2])}\b")
+        said = (name.sub("", s) for s in re.split(r"[.;!?]\s|\n", readme) if name.search(s))
+        plain = (each for each in said if _REPRODUCES.search(each) and not _HEDGES.search(each))
+        rests = (re.sub(r"(?i)\b(results?|demo)\b", "", each) for each in plain)
+        return self.is_documented and not all(map(subject.elsewhere, rests))
 
     def can_set(self, name: str) -> bool:
         option = self.program.options.get(name)

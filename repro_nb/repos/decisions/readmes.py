@@ -86,7 +86,9 @@ def _blocks(text: str, subject: Subject, testing: bool) -> Iterator[tuple[int, s
 
 
 def _is_elsewhere(heading: str, subject: Subject) -> bool:
-    """In a heading, `demo`, `results` and `setup` introduce the main commands as often as not."""
+    """In a heading, words like `demo` and `output` introduce the main commands as often as not."""
     if re.search(r"(?i)\btrain|reproduc", heading) and not re.search(r"(?i)ablat", heading):
         return False
-    return subject.elsewhere(re.sub(r"(?i)\b(demos?|results?|set-?up|runs)\b", "", heading))
+    return subject.elsewhere(
+        re.sub(r"(?i)\b(demos?|outputs?|results?|set-?up|runs)\b", "", heading)
+    )

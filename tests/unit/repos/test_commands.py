@@ -343,3 +343,21 @@ def test_another_datasets_command_takes_the_readmes_values_and_names_the_rest(ta
     assert command.text == f"python train.py --dataset fern --hops {hops} --width 32"
     carried = "hops = 67, " * (hops == 67) + "width = 32"
     assert f"Carried over from the command for heath: {carried}." in command.doubts
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence", "is_aside"),
+    [
+        ("demo_a.py", "Start **demo_a.py** to reproduce our results.", False),
+        ("demo_a.py", "Try demo_a.py first.", True),
+        ("demo_a.py", "demo_a.py does not reproduce our results.", True),
+        ("demo_a.py", "Try demo_a.py, and main.py to reproduce our results.", True),
+        ("demo_a.py", "demo_a.py reproduces the results on robustness.", True),
+        ("sweep.py", "Start sweep.py to reproduce our results.", True),
+    ],
+)
+def test_a_demo_is_the_experiment_where_the_readme_says_so(name, sentence, is_aside):
+    text = f"# Quill\n\n## Use, and expected output\n{sentence}\n\n```\npython {name}\n```\n"
+    (command,) = found({name: PLAIN, "README.md": text})
+    assert command.at == "README.md:7"
+    assert any("side experiment" in each for each in command.doubts) == is_aside
