@@ -97,7 +97,8 @@ def build_environment(folder, python, conda_packages, wanted, before=""):
         call(sys.executable, "-m", "venv", "--without-pip", folder / "python")
     elif shutil.which("micromamba"):
         sources = ["--no-rc", "--override-channels", "--channel", "conda-forge", "--always-copy"]
-        asked = [f"python={version}", "pip", *conda_packages.split()]
+        pip = "pip<19.2" if version == "3.4" else "pip"  # later ones install there, and fail
+        asked = [f"python={version}", pip, *conda_packages.split()]
         call("micromamba", "create", "--yes", "--quiet", *sources, "-p", folder / "python", *asked)
     elif conda_packages or Version(version) < Version("3.8"):
         raise SystemExit(f"Python {version} and conda's packages need micromamba on the PATH.")
@@ -106,7 +107,8 @@ def build_environment(folder, python, conda_packages, wanted, before=""):
         uv("venv", "--python", version, folder / "python", env=own)
     if Version(version) < Version("3.6"):  # too old for uv
         if wanted:
-            call(program, "-m", "pip", "install", "--quiet", "--prefer-binary", *wanted)
+            wheels = ["--prefer-binary"] * (version != "3.4")  # its pip has no such option
+            call(program, "-m", "pip", "install", "--quiet", *wheels, *wanted)
         pins = call(program, "-m", "pip", "freeze", stdout=subprocess.PIPE).stdout
     else:
         if wanted:
