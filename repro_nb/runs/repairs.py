@@ -51,14 +51,15 @@ class Case:
         return float(self.notebook.values()[name])
 
     def change(self, name: str, value: Value, risk: str, expected: str) -> Repair:
-        """Unasked, it never replaces the user's value, and the authors' only if the run failed."""
+        """Only a run that gives no result at all may have a chosen value replaced unasked."""
         before = self.notebook.decisions()[name]
         evidence = Evidence(kind="repair", detail=self.finding.name, attempt=self.attempt.number)
         edit = DecisionEdit(before=before, after=before.changed(value, "somatic", evidence))
         action = f"{name} {before.value} → {value}"
         repair = self.repair(action, risk, expected, Patch(decisions=[edit]))
-        chosen = before.source == "stated" or before.from_authors
-        repair.needs_approval = before.source == "user" or (chosen and not self.finding.blocking)
+        chosen = before.source in ("user", "stated") or before.from_authors
+        pinned = before.evidence.kind == "set"
+        repair.needs_approval = pinned or (chosen and not self.finding.blocking)
         return repair
 
     def edit(self, rule: Callable[[str], str | None], action: str, risk: str) -> Repair | None:

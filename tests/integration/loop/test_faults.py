@@ -7,7 +7,6 @@ import pytest
 from support_runs import decisions, editing, replace, shown, small_reproduction, source
 
 import repro_nb
-from repro_nb.api import steering
 from repro_nb.store.folder import Folder
 
 LAST_LAYER = "nn.Linear(width, data.classes)"
@@ -54,11 +53,9 @@ def test_faults_in_the_code_are_named_and_repaired_one_after_another(folder):
 )
 def test_a_sick_loss_is_named_and_repaired(folder, finding, rate):
     replace(folder, "parameters", "learning_rate = 0.001", f"learning_rate = {rate}")
-    first = run(folder)
-    assert names(first) == [finding]
-    assert [(each.diagnosis, each.status) for each in first.repairs] == [(finding, "proposed")]
-    steering.apply_repair(folder, first.repairs[0].number)
-    report = run(folder, attempts=1)
+    report = run(folder)
+    assert names(report) == [finding]
+    assert [(each.diagnosis, each.status) for each in report.repairs] == [(finding, "applied")]
     assert runs_again(report)
 
 
