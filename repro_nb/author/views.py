@@ -87,7 +87,8 @@ def passages(found: Sequence[Excerpt]) -> str:
 def _unit(brief: UnitBrief) -> list[tuple[str, str]]:
     subject = brief.subject
     conditions = "".join(f", {name} {value}" for name, value in subject.conditions.items())
-    claim = f"{subject.method} on {subject.dataset}{conditions}: {subject.metric}"
+    data = f" on {subject.dataset}" if subject.dataset else ""
+    claim = f"{subject.method}{data}{conditions}: {subject.metric}"
     return [
         (f"The {brief.slot} unit", f"For {claim}, in “{subject.title}”."),
         ("Interface", brief.interface),

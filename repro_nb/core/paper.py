@@ -5,6 +5,7 @@ from pydantic import BaseModel
 Value = bool | int | float | str
 
 MODEL_READ = "It is model-read: the number is in the paper, but a language model chose its labels."
+NO_DATASET = "The paper does not name the dataset near this table."
 GUESSED_DATASETS = "The labels are taken for datasets, though the table does not say so."
 
 

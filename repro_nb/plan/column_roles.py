@@ -72,6 +72,8 @@ class Gaps:
     """Those that have any."""
     among: int = 0
     """All rows."""
+    complete: tuple[str, ...] = ()
+    """The features and the target that have none."""
 
 
 def gaps_of(columns: Columns | None) -> Gaps:
@@ -79,4 +81,8 @@ def gaps_of(columns: Columns | None) -> Gaps:
     categories = roles.get("categories", "").split(", ")
     names = filter(None, roles.get("rows with blanks", "").partition(", in ")[2].split(", "))
     kinds = tuple((name, "categorical" if name in categories else "numeric") for name in names)
-    return Gaps(kinds, _count(columns, "rows with blanks"), _count(columns, "rows"))
+    used = (
+        n for role in ("target", "numbers", "categories") for n in roles.get(role, "").split(", ")
+    )
+    complete = tuple(name for name in used if name and name not in dict(kinds))
+    return Gaps(kinds, _count(columns, "rows with blanks"), _count(columns, "rows"), complete)

@@ -1,7 +1,7 @@
 """Reading a library's names for a method's parameters, such as `alpha = 30` beside "ridge"."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from repro_nb.core import places
@@ -20,11 +20,20 @@ _VALUE = (
     r"(?: = | (?:is |was )?set to | of | is | was )['\"‘“]?"
     r"(?P<value>(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d{1,2})?|[a-z]+)(?!\w|\.\d)['\"”]?"
 )
-_COUNT = r"(?P<value>\d+|one|two|three|four|five|six|seven|eight|nine|ten)(?![\w%]|\.\d)"
+_COUNT = (
+    r"(?P<value>\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)(?![\w%]|\.\d)"
+)
 _GOES_ON = re.compile(r"(?:,|,? and|,? or| to)? ?[-/×*^]? ?\.?\d(?!\d*-fold)| ?[%/×*^°]")
 """A list, a range or a formula."""
 _JOINT = re.compile(r"(?:,|,? and) ")
-_AMOUNT = re.compile(rf"(?i)(?<![\w.])(?<!seed )(?<!seed of )(?>{NUMBER})(?!-fold)")
+_AMOUNT = re.compile(rf"(?i)(?<![\w.])(?<!seed )(?<!seed of )(?P<value>(?>{NUMBER}))(?!-fold)")
+_NO_PARAMETER = re.compile(
+    r"(?i)\b(?:tables?|fig(?:ure)?s?\.?|section|eq(?:uation|\.)|version|scikit-learn|sklearn|python"
+    r"|random[_ ]state(?: =| of)?|seed =) \d[\d.]*|\b(?:in|since) (?:19|20)\d\d\b(?! [a-z]+s\b)"
+    r"|\bone\b(?! (?:hidden|layer|neighbo|tree))"
+    r"|\bof the (?:two|three|four|five)\b(?! (?:[cn]\w+est|most))"
+    r"|\b\w+ (?:\w+ )?(?:models|methods|classifiers|regressors|algorithms|baselines|folds)\b"
+)
 _COUNTED = re.compile(r"\d+ ([a-z]{3,}s)\b")
 _FOR = re.compile(r"\)? (?:for|in) (?:the )?")
 _SHARED = re.compile(r"(?i)\b(?:both|all|either|each(?! leaf))\b")
@@ -156,6 +165,29 @@ def sets_more(
         return text.count("=") - sum("=" in each[0] for each in theirs.values()) > len(read)
     amounts = [each for each in _AMOUNT.finditer(text) if each.start() not in theirs]
     return len(amounts) + len(re.findall(lexicon["other_options"], text, re.I)) > len(read)
+
+
+def with_other_numbers(
+    catalogue: Catalogue, paper: Paper, subject: Subject, taken: Mapping[str, Collection[Value]]
+) -> Iterator[str]:
+    """The sentences that name this method, and give it a number besides those taken from them."""
+    if not (subject.technique and subject.technique["fits_itself"]):
+        return
+    methods = _methods(catalogue, paper, subject)
+    for sentence, values in taken.items():
+        text = respell(sentence)
+        if True not in (named := methods.within(text)).values():
+            continue
+        others = {at for each in _NO_PARAMETER.finditer(text) for at in range(*each.span())}
+        for amount in _AMOUNT.finditer(text):
+            if amount.start() in others or amount.start() in named:
+                continue
+            number = parse_number(amount[0])
+            # A share may have been taken as the rest, and a penalty as its inverse.
+            forms = {number, round(1 - number, 12), number and 1 / number}
+            if forms.isdisjoint(values) and _is_ours(amount, "", methods):
+                yield sentence
+                break
 
 
 def is_in_words(sentence: str) -> bool:

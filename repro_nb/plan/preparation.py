@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from repro_nb.core.protocol import PREPARATION
+from repro_nb.papers.settings.numbers import NUMBER, parse_number, respell
 from repro_nb.papers.settings.worded import find_worded
 from repro_nb.plan.column_roles import Gaps
 
@@ -25,7 +26,9 @@ _PLAIN = re.compile(
 _MODE = re.compile(r"\b(?:mode|modal|commonest|most (?:frequent|common))\b")
 _NUMBERS = re.compile(r"(?i)numeric|continuous|measurement|number")
 _FILLED_BY = {"numeric": "imputation", "categorical": "category_imputation"}
-_REFERS_BACK = re.compile(r"(?i)(?!.*\b(?:zeros?|0)\b.*\bwith\b).*\b(?:these|them|they|it|which)\b")
+_REFERS_BACK = re.compile(
+    r"(?i)(?!.*\b(?:zeros?|0)\b.*\bwith\b).*\b(?:these|those|them|they|it|which)\b"
+)
 _VERB = re.compile(r"(?i)\b(?:is|are|was|were|ha(?:s|d|ve)|lack(?:s|ed)?)\b")
 _LACKING = re.compile(r"(?i)\b(?:missing|lack(?:s|ed)?|unrecorded|empty|blanks?|gaps)\b")
 _OF_GAPS = re.compile(
@@ -42,6 +45,26 @@ _COUNT = re.compile(
     r"(?: (?!gaps|blanks)[a-z]+s\b)?(?: \((?P<also>\d+(?:\.\d+)?) ?%\))?"
 )
 """Of rows, under the paper's own word for them: "for 23 of the 412 patients (5.6%)"."""
+_TRAINING_ROWS = re.compile(r"(?i)(?<=\btraining )(?!class|group|site)[a-z]+s(?=\W*$)")
+_FILLS = re.compile(r"(?i)\b(?:fill|imput|replac)")
+_THESE_GAPS = re.compile(r"(?i)\b(?:these|those|resulting) (?:gaps|blanks|missing|empty)")
+_LOSS = re.compile(
+    r"(?i)\b(?:(?:not|never) (?:be |been )?(?:recorded|measured|taken|read|reported|collected"
+    r"|obtained|answered|answer|available|work)|fail\w*|broken?|malfunction\w*|lost|damaged|spil[lt]\w*"
+    r"|declined|refused|unavailable|unrecorded|missing|ran out)\b"
+)
+_ACTION = re.compile(
+    r"(?i)\b(?:we|I|us|authors?|(?:is|are|was|were|be|been|got) (?:\w+ly |then |also |not |all )*"
+    r"(?:\w+ed|\w+[aeo]wn|taken|made|put|kept|held|hidden)|set|cut|left out|only|train\w*|test\w*"
+    r"|(?:drop|remov|exclud|discard|delet|omit|mask|blank(?:ed|ing)|replac|clip|capp|filter|treat"
+    r"|reject|flag|censor|eras|withh|corrupt|simulat|inject|random|artificial|convert|add(?:ed|ing))\w*)\b"
+)
+_BAD_VALUES = re.compile(
+    r"(?i)\b(?:outl\w+|implausib\w+|impossible|invalid|erroneous|wrong|suspect|extreme|negative"
+    r"|zeros?|codes?|above|below|over|under|than|exceed\w*|outside|range|limit|quality|checks?)\b"
+)
+"""They are in the table, so to fill them changes it."""
+_AMOUNT = re.compile(rf"(?i){NUMBER}|\b(?:half|third|quarter|most|all|every|dozens?)\b")
 
 
 def only_tells_of_gaps(text: str, decided: Collection[str], gaps: Gaps) -> bool:
@@ -64,6 +87,7 @@ def rest_of(text: str, decided: Collection[str], gaps: Gaps) -> str:
         if fills and _describes_gaps(clause, decided, gaps):
             return True
         clause = _OF_THEM.sub(lambda count: _without_counts(count[0], gaps), clause)
+        clause = _TRAINING_ROWS.sub("rows", clause)
         # "… and we filled them with the median" needs the gaps that the sentence has named.
         whole = f"{clause} (missing)" if fills and _REFERS_BACK.match(clause) else clause
         said = {(each.name, each.value) for each in find_worded(whole)}
@@ -74,8 +98,37 @@ def rest_of(text: str, decided: Collection[str], gaps: Gaps) -> str:
         return plain and said <= read and bool(said or goes_on)
 
     clauses = ["", *_BREAK.split(_by_kind(text, dict(gaps.columns)) if fills else text)]
-    left = [(a, b) for a, b in zip(clauses[::2], clauses[1::2], strict=True) if not is_decided(b)]
+
+    def is_cause(clause: str, following: str) -> bool:
+        refers = fills and _REFERS_BACK.match(following) and _FILLS.search(following)
+        return bool(refers and is_decided(following) and _is_cause(clause, following, gaps))
+
+    triples = zip(clauses[::2], clauses[1::2], [*clauses[3::2], ""], strict=True)
+    left = [(a, b) for a, b, after in triples if not (is_decided(b) or is_cause(b, after))]
     return "".join(joint * bool(at) + clause for at, (joint, clause) in enumerate(left))
+
+
+def _is_cause(clause: str, filling: str, gaps: Gaps) -> bool:
+    """Whether it only says how our blanks came about, as "the probe failed at 14 sites" does."""
+    counted = re.sub(r"(?i)\b[a-z]+\b", _in_digits, respell(clause))
+    rest = _without_counts(counted, gaps)
+    if not gaps.rows or _AMOUNT.search(rest) or _BAD_VALUES.search(clause) or find_worded(clause):
+        return False
+    if _ACTION.search(_LOSS.sub("absent", clause)):
+        return False
+    if any(re.search(_spelt(name), clause, re.I) for name in gaps.complete):
+        return False
+    return bool(re.search(r"\d", counted) or _LOSS.search(clause) or _THESE_GAPS.search(filling))
+
+
+def _in_digits(word: re.Match[str]) -> str:
+    return f"{parse_number(word[0]):.0f}" if re.fullmatch(NUMBER, word[0], re.I) else word[0]
+
+
+def _spelt(column: str) -> str:
+    """A pattern for its name in a sentence, without the unit."""
+    words = _WORD.findall(re.sub(r" ?\(.*", "", column))
+    return rf"\b{'[ _-]'.join(map(re.escape, words))}s?\b"
 
 
 def _describes_gaps(clause: str, decided: Collection[str], gaps: Gaps) -> bool:
@@ -108,8 +161,7 @@ def _without_counts(text: str, gaps: Gaps) -> str:
 def _by_kind(text: str, gaps: Mapping[str, str]) -> str:
     """To name all the columns of a kind that have blanks is to name that kind."""
     for kind in sorted({*gaps.values()}):
-        bare = (re.sub(r" ?\(.*", "", name) for name in gaps if gaps[name] == kind)
-        names = [rf"\b{'[ _-]'.join(map(re.escape, _WORD.findall(each)))}s?\b" for each in bare]
+        names = [_spelt(name) for name in gaps if gaps[name] == kind]
         if all(re.search(each, text, re.I) for each in names):
             one = f"(?:{'|'.join(names)})"
             text = re.sub(rf"(?i){one}(?:(?:,|,? and) {one})*", kind, text)

@@ -41,9 +41,18 @@ class Wanted:
 
 
 def label(claim: Claim, assumed: str = "score") -> str:
-    """`assumed` is the metric of a table that names none. Stored keys have the default."""
+    """`assumed` is the metric of a table that names none."""
+    return _named(claim, f" on {claim.dataset}" if claim.dataset else "", assumed)
+
+
+def stored_key(claim: Claim) -> str:
+    """What the graph's records of earlier runs are found by, so it must not change."""
+    return _named(claim, f" on {claim.dataset}", "score")
+
+
+def _named(claim: Claim, data: str, assumed: str) -> str:
     conditions = "".join(f", {key} {text}" for key, text in claim.conditions.items())
-    return f"{claim.method} on {claim.dataset}{conditions}: {claim.metric or assumed}"
+    return f"{claim.method}{data}{conditions}: {claim.metric or assumed}"
 
 
 def matching(

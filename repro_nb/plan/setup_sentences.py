@@ -52,6 +52,7 @@ _AMOUNT = re.compile(
 )
 _WHOLE_GRAPHS = re.compile(r"(?i)\b(?:test|training|validation|held-out) (?:set of )?graphs\b")
 _GRAPH_TASK = re.compile(r"(?i)\bgraph[- ](?:level|classification|regression)")
+_FINDINGS = re.compile(r"(?i)[\d. ]*(?:results|discussion|conclusion)")
 _WORD = re.compile(r"[^\W_]+")
 _FILLERS = (
     "test set mean main results on of in the and dataset for we our use evaluate report benchmark"
@@ -68,7 +69,8 @@ def account_for(
     plan.averaged = _has_means(catalogue, paper, found or ())
     if found is None:
         return
-    account = _account(catalogue, paper, _planned(plan, paper, catalogue), found, encoder())
+    planned = _planned(plan, paper, catalogue, found)
+    account = _account(catalogue, paper, planned, found, encoder())
     plan.setup = SetUp.model_validate(account.model_dump())
     if adviser:
         _ask(adviser, plan, plan.setup, found)
@@ -96,6 +98,8 @@ class _Planned:
     """The decisions of its method's unit, each with the sentence that gave it."""
     read_in_part: frozenset[str]
     """Those of these sentences that set more for its method than was read."""
+    unread_numbers: frozenset[str]
+    """The sentences that name its method with a number that no decision took."""
     by_the_claim: frozenset[str]
     """The decisions that its labels or caption fix."""
     obstacles: frozenset[str]
@@ -115,7 +119,9 @@ class _Planned:
     """The dataset's counts."""
 
 
-def _planned(plan: Plan, paper: Paper, catalogue: Catalogue) -> _Planned:
+def _planned(
+    plan: Plan, paper: Paper, catalogue: Catalogue, found: tuple[Sentence, ...]
+) -> _Planned:
     claim, decisions = plan.target.claim, plan.decisions
     values = {name: each.value for name, each in decisions.items()}
     dataset = catalogue.dataset_for(claim)
@@ -139,6 +145,7 @@ def _planned(plan: Plan, paper: Paper, catalogue: Catalogue) -> _Planned:
         stated=frozenset(name for name in plan.offers if plan.stated(name)),
         quotes=quotes,
         read_in_part=_read_in_part(plan, paper, catalogue, quotes),
+        unread_numbers=_unread_numbers(plan, paper, catalogue, found),
         by_the_claim=frozenset(n for n, each in decisions.items() if each.evidence.kind == "claim"),
         obstacles=frozenset(key(each.quote) for each in plan.obstacles),
         doubts=frozenset((key(p.quote), p.topic) for p in plan.doubts if p.quote and p.topic),
@@ -165,6 +172,26 @@ def _read_in_part(
         for text, names in read.items()
         if estimator_names.sets_more(catalogue, paper, subject, text, names)
     )
+
+
+def _unread_numbers(
+    plan: Plan, paper: Paper, catalogue: Catalogue, found: tuple[Sentence, ...]
+) -> frozenset[str]:
+    if not (plan.model and (task := catalogue.task_named(plan.task.name))):
+        return frozenset()
+    subject = subject_of(catalogue, paper, plan.target.claim, own_files=True, task=task)
+    stated = [each for name in plan.offers if (each := plan.stated(name))]
+    stated = [each for each in stated if not isinstance(each.value, bool)]
+    # A parameter that is told twice is quoted once.
+    known = [each.value for each in stated if each.kind == "training"]
+    known += [each.value for each in paper.claims] + [each.value for each in plan.statistics]
+    known += filter(None, [column_roles.gaps_of(plan.dataset.columns).among])
+    taken = {
+        each.text: known + [d.value for d in stated if plan.quotes.get(d.name) == each.text]
+        for each in found
+        if not _FINDINGS.match(each.section)
+    }
+    return frozenset(estimator_names.with_other_numbers(catalogue, paper, subject, taken))
 
 
 @remembered
@@ -241,7 +268,7 @@ class _Account:
             for each in parts
         ]
         chances = max(unexplained, key=lambda each: (_total(each, mild) > OPEN, _total(each)))
-        if _total(chances) < OPEN and self._is_read_in_part(sentence.text):
+        if _total(chances) < OPEN and self._sets_more(sentence.text):
             chances = {"training": 1.0}
         if _total(chances) < OPEN:
             self.setup.understood += bool(read)
@@ -251,8 +278,10 @@ class _Account:
         topic = max(chances, key=lambda t: (withholds != "blame" and t not in mild, chances[t]))
         self.setup.open.append(_point(sentence, topic, withholds))
 
-    def _is_read_in_part(self, text: str) -> bool:
-        """It gave the method a parameter in plain words, and sets more than were read."""
+    def _sets_more(self, text: str) -> bool:
+        """It gives the method a number, or an option in plain words, that was not read."""
+        if text in self.plan.unread_numbers:
+            return True
         return text in self.plan.read_in_part and estimator_names.is_in_words(text)
 
     def _is_of_whole_graphs(self, text: str) -> bool:

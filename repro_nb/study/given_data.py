@@ -6,7 +6,7 @@ from repro_nb.core.archives import inside
 from repro_nb.core.errors import ReproError
 from repro_nb.core.execution import DataFile
 from repro_nb.core.official import Checkout
-from repro_nb.core.paper import Paper
+from repro_nb.core.paper import NO_DATASET, Paper
 from repro_nb.data import hosts, pins, sources
 from repro_nb.graph.catalogue import Catalogue
 from repro_nb.graph.store import Graph
@@ -44,6 +44,17 @@ def files_of(request: Request, paper: Paper, graph: Graph) -> list[DataFile] | N
         f"{where} has no {path}. Check the path. If its README links to the data, give --data that"
         " address."
     )
+
+
+def as_its_dataset(paper: Paper) -> Paper:
+    """A paper with one table of results that names no dataset can only be about the given data."""
+    if any(each.dataset for each in paper.claims) or len({c.table for c in paper.claims}) > 1:
+        return paper
+    claims = [
+        each.model_copy(update={"doubts": [d for d in each.doubts if d != NO_DATASET]})
+        for each in paper.claims
+    ]
+    return paper.model_copy(update={"claims": claims})
 
 
 def read_columns_again(folder: Folder) -> None:

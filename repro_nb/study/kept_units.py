@@ -14,7 +14,7 @@ from repro_nb.core.files import write_atomically
 from repro_nb.judge.experiment import Experiment
 from repro_nb.notebook import slots
 from repro_nb.notebook.cells import source_hash
-from repro_nb.plan.selection import label
+from repro_nb.plan.selection import label, stored_key
 from repro_nb.store import ledger
 from repro_nb.store.folder import Folder
 from repro_nb.study import write_back
@@ -130,5 +130,10 @@ def _kept(now: Experiment, slot: Slot) -> _Kept:
 def _place(folder: Folder) -> Path:
     paper, plan = folder.manifest.paper, folder.plan
     sums = [file.sha256 for file in plan.dataset.files]
-    key = [paper.arxiv_id or paper.title, label(plan.target.claim), plan.target.claim.table, sums]
+    key = [
+        paper.arxiv_id or paper.title,
+        stored_key(plan.target.claim),
+        plan.target.claim.table,
+        sums,
+    ]
     return places.home() / "units" / f"{source_hash(json.dumps(key))}.json"

@@ -165,6 +165,8 @@ def open_or_create(
         reading.notes += about_the_data(Catalogue(graph, reading), reading, request)
         raise NoClaims(reading, place)
     request.files = given_data.files_of(request, reading, graph)
+    if request.files:
+        reading = given_data.as_its_dataset(reading)
     if is_study := request.table is not None and Folder.exists(place):
         request = _of_headline(Folder(place), request)
     plan = plan_for(reading, request, graph, asks=not is_study)  # bad input ends here

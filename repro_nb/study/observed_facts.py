@@ -32,7 +32,7 @@ def document(catalogue: Catalogue, now: Experiment) -> tuple[URIRef, Document]:
         "rn:commit": checkout.commit,
         "dct:issued": checkout.date and checkout.date[:7],
         "dct:license": checkout.licence,
-        "rn:claim": selection.label(claim),
+        "rn:claim": selection.stored_key(claim),
         "rn:decides": _decisions(now),
         "rn:measured": effects.of_ablation(now, overview.report(now.folder)),
         "rn:remediedBy": [iri(f"remedy:{name}") for name in _remedies(catalogue, now)],

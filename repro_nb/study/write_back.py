@@ -59,7 +59,7 @@ def remember_unit(folder: Folder, unit: Implementation) -> None:
 def earlier_looks(catalogue: Catalogue, paper: Paper, claim: Claim) -> list[str]:
     """A folder counts its own looks at the test set. Those of other folders are worth a note."""
     rows = catalogue.graph.select("runs", paper=catalogue.library.listing_of(paper).iri)
-    looks = [row["looks"] for row in rows if row["claim"] == selection.label(claim)]
+    looks = [row["looks"] for row in rows if row["claim"] == selection.stored_key(claim)]
     note = f"Earlier runs of this claim in your graph: {len(looks)}, with {sum(looks)} looks"
     return [f"{note} at the test set in all."] if looks else []
 
@@ -71,7 +71,7 @@ def _run(catalogue: Catalogue, folder: Folder) -> tuple[URIRef, Document]:
     claim = target.claim
     paper = catalogue.library.listing_of(folder.manifest.paper)
     first = [(each.started, each.execution.seconds) for each in folder.attempts[:1]]
-    source = iri(f"source:{paper.key}-run-{digest(selection.label(claim), first)}")
+    source = iri(f"source:{paper.key}-run-{digest(selection.stored_key(claim), first)}")
     task = catalogue.task_named(folder.plan.task.name)
     when = [
         {"rn:name": name, "rn:value": now.values[name]}
@@ -82,7 +82,7 @@ def _run(catalogue: Catalogue, folder: Folder) -> tuple[URIRef, Document]:
         "rdf:type": iri("rn:Run"),
         "rn:ofPaper": paper.iri,
         "prov:endedAtTime": folder.attempts[-1].started if folder.attempts else "not yet",
-        "rn:claim": selection.label(claim),
+        "rn:claim": selection.stored_key(claim),
         "rn:method": folder.plan.model.name if folder.plan.model else claim.method,
         "rn:dataset": folder.plan.dataset.name,
         "rn:metric": target.metric,

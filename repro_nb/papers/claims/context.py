@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from repro_nb.core.paper import NO_DATASET
 from repro_nb.papers.claims import words
 from repro_nb.papers.claims.acronyms import spellings
 from repro_nb.papers.claims.datasets import (
@@ -185,7 +186,7 @@ class Context:
             found = replace(found, text=with_size(found.text, table.caption, self.sentences))
         if found and (several := listed_with(found.text, first_sentence(table.caption))):
             return Found(several, "The caption names several datasets, and the table names none.")
-        return found or Found("", "The paper does not name the dataset near this table.", True)
+        return found or Found("", NO_DATASET, True)
 
     def metric(self, table: Table) -> Found:
         def weak(text: str) -> list[str]:

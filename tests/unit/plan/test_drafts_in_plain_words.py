@@ -7,6 +7,7 @@ from support_tables import catalogue
 
 import repro_nb
 from repro_nb.core import tables
+from repro_nb.core.paper import NO_DATASET
 from repro_nb.core.report import Report, Result
 from repro_nb.core.setup import ReviewedPoint
 from repro_nb.data import local_files
@@ -15,10 +16,11 @@ from repro_nb.papers.settings.numbers import respell
 from repro_nb.papers.settings.values import find_values
 from repro_nb.papers.settings.worded import find_worded
 from repro_nb.papers.setup.scope import Sentence
-from repro_nb.plan import label_names, preparation
+from repro_nb.plan import label_names, preparation, selection
 from repro_nb.plan.column_roles import Gaps
 from repro_nb.plan.planner import make_plan
 from repro_nb.plan.setup_sentences import account_for
+from repro_nb.study import given_data
 
 DRAFT = """# Which saplings live
 
@@ -37,6 +39,7 @@ Table 1: Scores on Saplings.
 | Logistic regression | 78.9 | 0.85 | 0.83 |
 | Random forest | 75.0 | 0.82 | 0.81 |
 | Gradient boosting | 74.0 | 0.81 | 0.80 |
+| k-nearest neighbours | 73.0 | 0.80 | 0.79 |
 """
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["Height", "Girth"])
 TABLE = TABLE.assign(Soil=["clay", "sand", "loam"] * 20, Lived=["Yes", "No"] * 30)
@@ -220,7 +223,7 @@ def test_how_gaps_are_filled(text, numbers, categories):
     assert not preparation.rest_of(text, read, gaps)
 
 
-GIRTH = Gaps((("Girth (cm)", "numeric"),), 9, 60)
+GIRTH = Gaps((("Girth (cm)", "numeric"),), 9, 60, ("Height",))
 
 
 @pytest.mark.parametrize(
@@ -365,3 +368,67 @@ def test_an_open_point_is_told_once():
     report = report_of("inconclusive", "inconclusive")
     told = [tables.points_of(report, each) for each in report.results]
     assert told == [["Open: In doubt."], ["Open points that are listed above: 1."]]
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "is_open"),
+    [
+        ("We compared a random forest with KNN, averaging over the seven closest plots.", 7, False),
+        ("KNN takes a vote among the eleven most similar saplings.", 11, False),
+        ("We fit KNN with 7 nearest neighbours.", 7, False),
+        ("KNN looks at seven saplings.", None, True),
+        ("KNN used the 3 or 7 nearest saplings.", None, True),
+        ("KNN had the distance to the three nearest roads.", None, True),
+        ("KNN was one of three models, fitted in scikit-learn 1.4.", None, False),
+    ],
+)
+def test_a_number_beside_the_method_is_read_or_open(tmp_path, text, count, is_open):
+    plan = planned(tmp_path, text, "k-nearest neighbours")
+    assert (stated(plan).get("neighbours"), bool(plan.setup.open)) == (count, is_open)
+
+
+@pytest.mark.parametrize(
+    ("cause", "gaps", "says_more"),
+    [
+        ("The tape broke at 9 plots", "these gaps", False),
+        ("The tape broke at nine plots", "them", False),
+        ("The stem was not measured in wet weather", "those values", False),
+        ("Snow hid some stems", "these gaps", False),
+        ("The tape broke at 20 plots", "these gaps", True),
+        ("The tape broke at seven plots", "these gaps", True),
+        ("The height gauge failed at 9 plots", "these gaps", True),
+        ("We cleared 9 readings", "these gaps", True),
+        ("9 readings were removed", "these gaps", True),
+        ("Odd readings were nulled", "these gaps", True),
+        ("Some readings were implausible", "them", True),
+        ("Some readings looked odd", "them", True),
+    ],
+)
+def test_the_cause_of_gaps_says_nothing_more(cause, gaps, says_more):
+    text = f"{cause}, and we filled {gaps} with the median of the training plots."
+    assert worded(text)["imputation"] == "median"
+    assert bool(preparation.rest_of(text, worded(text), GIRTH)) == says_more
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Soil type was one-hot encoded.", "one_hot"),
+        ("Soil was one-hot encoded and grade was ordinal encoded.", "unclear"),
+        ("The labels were one-hot encoded.", None),
+    ],
+)
+def test_a_column_may_be_encoded_by_name(text, encoding):
+    assert worded(text).get("encoding") == encoding
+
+
+def test_given_data_are_the_dataset_of_a_draft_that_names_none(tmp_path):
+    draft = write(tmp_path, "We fit a random forest.")
+    draft.write_text(draft.read_text().replace("Scores on Saplings", "Scores"))
+    paper = read_paper(str(draft))
+    claim = given_data.as_its_dataset(paper).claims[0]
+    assert (paper.claims[0].doubts, claim.doubts) == ([NO_DATASET], [])
+    assert selection.label(claim) == "Logistic regression: Accuracy"
+    assert selection.stored_key(claim) == "Logistic regression on : Accuracy"
+    paper.claims[-1].table = "Table 2"
+    assert given_data.as_its_dataset(paper).claims[0].doubts == [NO_DATASET]
