@@ -11,7 +11,7 @@ from repro_nb.core.advice import Adviser
 from repro_nb.core.errors import ReproError, UnreachableError
 from repro_nb.core.execution import DataFile
 from repro_nb.core.history import Progress
-from repro_nb.core.paper import Claim, Paper
+from repro_nb.core.paper import NO_DATASET, Claim, Paper
 from repro_nb.core.plan import GIVEN_SPREAD, SET_BY_USER, Plan, Target
 from repro_nb.data import local_files, sources
 from repro_nb.data.downloads import at_hand
@@ -165,7 +165,9 @@ def open_or_create(
         reading.notes += about_the_data(Catalogue(graph, reading), reading, request)
         raise NoClaims(reading, place)
     request.files = given_data.files_of(request, reading, graph)
-    if request.files:
+    # A study's experiments are named after their claims' doubts, so a stored one keeps them.
+    stored = Folder(place).plan.target.claim.doubts if Folder.exists(place) else []
+    if request.files and NO_DATASET not in stored:
         reading = given_data.as_its_dataset(reading)
     if is_study := request.table is not None and Folder.exists(place):
         request = _of_headline(Folder(place), request)

@@ -16,10 +16,11 @@ from repro_nb.papers.settings.numbers import respell
 from repro_nb.papers.settings.values import find_values
 from repro_nb.papers.settings.worded import find_worded
 from repro_nb.papers.setup.scope import Sentence
-from repro_nb.plan import label_names, preparation, selection
+from repro_nb.plan import estimator_names, label_names, preparation, selection
 from repro_nb.plan.column_roles import Gaps
 from repro_nb.plan.planner import make_plan
 from repro_nb.plan.setup_sentences import account_for
+from repro_nb.plan.subject import subject_of
 from repro_nb.study import given_data
 
 DRAFT = """# Which saplings live
@@ -379,7 +380,6 @@ def test_an_open_point_is_told_once():
         ("KNN looks at seven saplings.", None, True),
         ("KNN used the 3 or 7 nearest saplings.", None, True),
         ("KNN had the distance to the three nearest roads.", None, True),
-        ("KNN was one of three models, fitted in scikit-learn 1.4.", None, False),
     ],
 )
 def test_a_number_beside_the_method_is_read_or_open(tmp_path, text, count, is_open):
@@ -432,3 +432,17 @@ def test_given_data_are_the_dataset_of_a_draft_that_names_none(tmp_path):
     assert selection.stored_key(claim) == "Logistic regression on : Accuracy"
     paper.claims[-1].table = "Table 2"
     assert given_data.as_its_dataset(paper).claims[0].doubts == [NO_DATASET]
+
+
+def test_a_number_that_is_no_parameter_of_the_method_is_passed_over(tmp_path):
+    paper, known = read_paper(str(write(tmp_path, "We fit KNN."))), catalogue()
+    task = known.task_named("tabular classification")
+    subject = subject_of(known, paper, paper.claims[-1], own_files=True, task=task)
+    taken: dict[str, list[float]] = {
+        "We compared KNN with a random forest of 200 trees.": [],
+        "KNN was one of three models, fitted in scikit-learn 1.4.": [],
+        "KNN was trained on 80% of the rows.": [0.2],
+        "KNN had a radius of 3.": [],
+    }
+    found = estimator_names.with_other_numbers(known, paper, subject, taken)
+    assert list(found) == ["KNN had a radius of 3."]
