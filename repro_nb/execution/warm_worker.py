@@ -39,7 +39,7 @@ def preload(modules: list[str]) -> None:
 
 def import_until_asked(modules: list[str], control: socket.socket) -> None:
     while modules and not select.select([control], [], [], 0)[0]:
-        with contextlib.suppress(ImportError):  # not every study needs them
+        with contextlib.suppress(Exception):  # A cell that needs it will show the error.
             importlib.import_module(modules.pop(0))
         gc.freeze()
 

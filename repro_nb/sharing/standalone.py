@@ -79,7 +79,8 @@ def needed(snapshot: Snapshot) -> dict[str, str]:
     modules -= {"IPython", *sys.stdlib_module_names}
     if renamed := {each for each in modules if canonicalize_name(each) not in {*known, *names}}:
         providers = {module: [name] for module, name in lexicon_file("packages")["renamed"].items()}
-        if renamed - providers.keys():  # this reads every installed package's list of files
+        usual = {canonicalize_name(providers.get(each, [each])[0]) for each in renamed}
+        if usual - known.keys():  # only then, as this reads every package's list of files
             providers |= metadata.packages_distributions()
         modules |= {name for each in renamed for name in providers.get(each, [])}
     names |= {canonicalize_name(each) for each in modules} & known.keys()
