@@ -103,6 +103,11 @@ class _Methods:
 
 
 @remembered
+def _results(catalogue: Catalogue, paper: Paper) -> frozenset[float]:
+    return frozenset(each.value for each in paper.claims)
+
+
+@remembered
 def _methods(catalogue: Catalogue, paper: Paper, subject: Subject) -> _Methods:
     labels = {str(row["label"]) for row in catalogue.techniques if row["task"] == subject.task}
     labels |= {split_label(claim.method)[0] for claim in paper.claims}
@@ -185,7 +190,8 @@ def with_other_numbers(
             number = parse_number(amount[0])
             # A share may have been taken as the rest, and a penalty as its inverse.
             forms = {number, round(1 - number, 12), number and 1 / number}
-            if forms.isdisjoint(values) and _is_ours(amount, "", methods):
+            is_new = forms.isdisjoint(values) and forms.isdisjoint(_results(catalogue, paper))
+            if is_new and _is_ours(amount, "", methods):
                 yield sentence
                 break
 

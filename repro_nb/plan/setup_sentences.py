@@ -184,7 +184,7 @@ def _unread_numbers(
     stated = [each for each in stated if not isinstance(each.value, bool)]
     # A parameter that is told twice is quoted once.
     known = [each.value for each in stated if each.kind == "training"]
-    known += [each.value for each in paper.claims] + [each.value for each in plan.statistics]
+    known += [each.value for each in plan.statistics]
     known += filter(None, [column_roles.gaps_of(plan.dataset.columns).among])
     taken = {
         each.text: known + [d.value for d in stated if plan.quotes.get(d.name) == each.text]
