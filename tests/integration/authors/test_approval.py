@@ -23,6 +23,7 @@ def test_a_miss_is_searched_in_full_and_only_the_user_lays_a_gap_on_the_paper(tm
     assert repro_nb.review(folder, value="99.0").verdict == "not_reproduced"
 
 
+@pytest.mark.long
 def test_an_unsure_look_gets_more_seeds_before_an_approval(tmp_path):
     folder = study(tmp_path, DATA, EVALUATION, METHOD)
     (first,) = repro_nb.run(folder, kernel="local", seeds=3).results

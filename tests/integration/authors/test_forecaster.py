@@ -57,6 +57,7 @@ def submit(folder, code, **loss):
 
 
 @pytest.mark.parametrize("code", [BY_THE_LOOP, BY_ITSELF], ids=["loop", "itself"])
+@pytest.mark.long
 def test_a_method_that_asks_gets_the_time_of_every_step(folder, code):
     now = submit(folder, code, default="huber")
     runner = Runner(now.folder, choose_kernel("local"), 2, 600, lambda update: None)

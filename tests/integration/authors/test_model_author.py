@@ -142,6 +142,7 @@ def test_load_with_a_model_and_run_reach_a_verdict_that_a_written_baseline_confi
     assert len(repro_nb.load(folder, set={"folds": 5}).awaiting_approval) == 2
 
 
+@pytest.mark.long
 def test_a_revision_after_a_miss_is_undone_unless_validation_improves(tmp_path):
     folder = study(tmp_path, DATA, EVALUATION, METHOD, value="99.0")
     repro_nb.approve(folder)

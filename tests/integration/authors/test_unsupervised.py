@@ -38,6 +38,7 @@ STATISTICS = (
 )
 
 
+@pytest.mark.long
 def test_a_clustering_sees_no_target_and_a_count_that_differs_waits_for_the_user(tmp_path):
     folder = study(tmp_path, DATA, AGREEMENT, text=STATISTICS)
     put(folder, "model", TWO_MEANS)
@@ -85,6 +86,7 @@ def train_model(decisions, data, seed):
 """
 
 
+@pytest.mark.long
 def test_a_metric_of_the_outputs_alone_asks_only_that_they_vary(tmp_path):
     rows = NORMAL_ROWS.replace("np.arange(0, 1000, 2)", "np.arange(1000)")
     data, cost = (

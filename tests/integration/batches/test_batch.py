@@ -121,6 +121,7 @@ def test_the_suite_runs_a_real_claim_once_for_variants_with_one_plan(mirror, tmp
     assert not repro_nb.query("ASK { ?run a rn:Run }")["boolean"]
 
 
+@pytest.mark.long
 def test_what_the_list_gave_is_never_passed_off_as_the_papers(mirror, tmp_path):
     text = "We use the public split and row-normalized features."
     write_paper(tmp_path / "paper.md", "LP", "Cora", "60.0", text)

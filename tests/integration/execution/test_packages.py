@@ -9,6 +9,9 @@ from repro_nb.execution.kernels import choose_kernel
 from repro_nb.execution.packages import provide
 
 
+@pytest.mark.parametrize(
+    "kernel", ["local", pytest.param("docker", marks=pytest.mark.long), "apptainer"], indirect=True
+)
 def test_extra_packages_are_installed_once_and_only_where_asked(kernel, run, wheel, home):
     wheels = [
         wheel("repro_test_top", "from repro_test_leaf import *", ["repro_test_leaf", "traitlets"]),

@@ -49,6 +49,7 @@ def test_a_kernel_that_dies_of_packing_is_followed_by_one_without(tmp_path, monk
     assert [each.execution.outcome for each in folder.attempts] == ["dead_kernel", "finished"]
 
 
+@pytest.mark.long
 def test_a_look_is_packed_unless_the_model_was_edited(tmp_path, monkeypatch):
     kernel = pack_on_the_cpu(monkeypatch)
     folder = Folder(small_reproduction(tmp_path, train=100, shift=0.3))

@@ -1,5 +1,6 @@
 """An unprepared paper's baseline is reproduced, and the graph keeps what the run showed."""
 
+import pytest
 from support_runs import decisions
 
 import repro_nb
@@ -25,6 +26,7 @@ Table 1: Test accuracy (%).
 """
 
 
+@pytest.mark.long
 def test_a_baseline_runs_beside_an_open_method_and_the_next_plan_starts_from_it(home, tmp_path):
     paper = tmp_path / "paper.md"
     paper.write_text(PAPER, encoding="utf-8")
@@ -61,6 +63,7 @@ def test_a_baseline_runs_beside_an_open_method_and_the_next_plan_starts_from_it(
     assert {each.source for each in blind.decisions} == {"stated", "default"}
 
 
+@pytest.mark.long
 def test_an_authors_guess_is_not_passed_on_as_validated(home, tmp_path):
     paper, place = tmp_path / "paper.md", tmp_path / "run"
     paper.write_text(PAPER, encoding="utf-8")

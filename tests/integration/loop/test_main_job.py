@@ -31,6 +31,7 @@ def test_the_first_example_starts_from_a_wheel_outside_the_checkout(tmp_path):
     assert attempt.sound and [75 < run["validation"] < 92 for run in attempt.runs] == [True] * 2
 
 
+@pytest.mark.long
 def test_a_graph_paper_is_reproduced_and_its_notebook_reruns_without_us(mirror, tmp_path):
     report = repro_nb.run(
         "1609.02907", dataset="Cora", blind=True, seeds=8, dir=tmp_path / "run", kernel="local"
@@ -59,6 +60,7 @@ def test_a_graph_paper_is_reproduced_and_its_notebook_reruns_without_us(mirror, 
     assert "Verdict" not in json.dumps(cells)
 
 
+@pytest.mark.long
 def test_a_forecasting_protocol_is_recovered_blind_and_confirmed_by_the_baseline(mirror, tmp_path):
     claim = {"method": "DLinear", "dataset": "ETTh1", "metric": "MSE", "where": {"horizon": 96}}
     options = {"blind": True, "dir": tmp_path / "run", "kernel": "local", "max_attempts": 1}
@@ -73,6 +75,7 @@ def test_a_forecasting_protocol_is_recovered_blind_and_confirmed_by_the_baseline
         assert "confirmed by the paper's “Repeat” baseline (Table 2)" in found[name].evidence
 
 
+@pytest.mark.long
 def test_an_untrained_baseline_is_reproduced_and_ablated(mirror, tmp_path):
     claim = {"method": "Repeat", "dataset": "ILI", "metric": "MSE", "where": {"horizon": 24}}
     report = repro_nb.run("2205.13504", **claim, dir=tmp_path / "run", kernel="local", ablate=True)
@@ -83,6 +86,7 @@ def test_an_untrained_baseline_is_reproduced_and_ablated(mirror, tmp_path):
     assert effects["batch_size"].change == 0
 
 
+@pytest.mark.long
 def test_the_magics_load_run_and_explain_errors(tmp_path):
     folder = small_reproduction(tmp_path, text="We use a learning rate of 0.01 for 3 epochs.")
     lines = [

@@ -33,6 +33,7 @@ LOGGED = """    with open({log!r}, "a") as log:
     def new_model"""
 
 
+@pytest.mark.long
 def test_a_killed_look_goes_on_with_its_last_seed_and_counts_once(tmp_path, monkeypatch):
     monkeypatch.setenv("REPRO_NB_WORKERS", "2")
     folder = small_reproduction(tmp_path, text="We use a learning rate of 0.01 for 3 epochs.")
@@ -61,6 +62,7 @@ def test_a_killed_look_goes_on_with_its_last_seed_and_counts_once(tmp_path, monk
     assert "Measurements" not in (folder / "notebook.ipynb").read_text(encoding="utf-8")
 
 
+@pytest.mark.long
 def test_guarded_code_recalls_validation_runs_and_predictions(tmp_path):
     folder = Folder(study(tmp_path, DATA, EVALUATION, METHOD))
     runner, now = Runner(folder, choose_kernel("local"), 4, 600, print), Experiment(folder)

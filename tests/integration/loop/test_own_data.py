@@ -36,6 +36,7 @@ def data(tmp_path):
     return path
 
 
+@pytest.mark.long
 def test_a_title_and_a_number_reach_a_verdict_in_one_command(data, tmp_path, capsys):
     claim = ["--method", "LDA", "--dataset", "Clouds", "--metric", "accuracy", "--value", "99.5"]
     values = ["--set", "label_column=left", "--set", "split=8:2", "--set", "scaling=none"]
@@ -96,6 +97,7 @@ def cross_validated(data, tmp_path, count, seeds):
     return report, heard
 
 
+@pytest.mark.long
 def test_cross_validation_is_told_in_folds_and_whole_rounds(data, tmp_path):
     report, heard = cross_validated(data, tmp_path, count=4, seeds=8)
     lines = [each.text for each in heard if not each.transient] + report.tried
@@ -112,6 +114,7 @@ def test_cross_validation_is_told_in_folds_and_whole_rounds(data, tmp_path):
     assert "single runs" not in report.explanation and "Only" not in report.explanation
 
 
+@pytest.mark.long
 def test_fewer_seeds_than_folds_are_told_before_the_look_and_in_the_verdict(data, tmp_path):
     report, heard = cross_validated(data, tmp_path, count=5, seeds=3)
     told = "Only 3 of the 5 folds are scored"

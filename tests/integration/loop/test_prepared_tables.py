@@ -131,6 +131,7 @@ def test_both_rows_run_and_the_export_has_the_current_roles_once(data):
         assert text.count("Categories: soil, tray") == forms
 
 
+@pytest.mark.long
 def test_another_number_of_rows_is_a_point_to_review(data):
     folder = load(data, MEDIAN, rows=345).folder
     report = repro_nb.run(folder, seeds=4, kernel="local")

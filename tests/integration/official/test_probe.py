@@ -84,6 +84,7 @@ def test_each_kind_of_rot_is_known_by_its_error_and_mended_by_its_shim(tmp_path)
     assert (tmp_path / "work/scalars.log").read_text() == "b: 1.0\n"
 
 
+@pytest.mark.long
 def test_the_settings_are_those_that_training_used(tmp_path):
     output, probe = probed(tmp_path, TRAINING, ["loader_workers"])
     found = settings(probe, Sources(read_folder(tmp_path / "work")))
@@ -110,6 +111,7 @@ def test_the_settings_are_those_that_training_used(tmp_path):
     assert float(weight) != pytest.approx(float(other_weight))
 
 
+@pytest.mark.long
 def test_distributed_training_for_one_gpu_runs_on_the_cpu(tmp_path):
     program = """
 import torch

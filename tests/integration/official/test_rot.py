@@ -14,6 +14,7 @@ from repro_nb.graph.remedies import remedies
 from repro_nb.graph.store import Graph
 
 
+@pytest.mark.long
 def test_a_shim_that_worked_is_used_from_the_start_next_time(tmp_path):
     rotten = "from collections import Mapping"
     first = tiny.run(tmp_path / "a", imports=rotten)
@@ -199,6 +200,7 @@ def test_code_that_checks_for_its_data_finds_it_after_one_failure(tmp_path):
     assert (report.verdict, len(report.findings)) == ("reproduced", 1)
 
 
+@pytest.mark.long
 def test_data_is_unpacked_found_elsewhere_and_prepared(tmp_path):
     steps = "    python preprocess.py\n    python train.py --dataset blobs\n"
     files = {"README.md": f"# Midpoint\n\n{steps}", "preprocess.py": "open('made.bin', 'w')\n"}

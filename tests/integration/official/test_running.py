@@ -122,6 +122,7 @@ def test_a_table_is_one_notebook_with_conclusions(tmp_path):
     assert not list(Path(report.folder).glob("experiments/*/notebook.ipynb"))
 
 
+@pytest.mark.long
 def test_their_code_answers_where_ours_is_open(tmp_path):
     report = tiny.run(tmp_path, options={"code": "auto"})
     assert (report.verdict, report.results[0].code) == ("reproduced", "authors")
@@ -220,6 +221,7 @@ def test_generators_of_its_own_are_varied_where_the_global_seed_changes_nothing(
     assert len(set(report.results[0].values)) == 3
 
 
+@pytest.mark.long
 def test_a_command_that_never_ends_is_unfinished_with_its_stage(tmp_path):
     endless = "import time\nprint('still training')\nwhile True: time.sleep(0.1)"
     report = tiny.run(tmp_path, after=endless, options={"max_minutes": 0.2})
@@ -314,6 +316,7 @@ def test_a_title_alone_says_nothing_of_what_the_paper_omits_and_asks_for_more_se
     assert int(re.search(r"--seeds (\d+)` \(2 of 3", report.next_step)[1]) >= 6
 
 
+@pytest.mark.long
 def test_a_program_that_ignores_the_dataset_is_patched_and_an_undone_repair_returns(tmp_path):
     fixed = 'for args.dataset in ["rings", "blobs"]:'
     opens = f'{fixed}\n    open("data/%s/points.txt" % args.dataset).read()'

@@ -1,5 +1,6 @@
 """The authors' code asks the hub for a pretrained model."""
 
+import pytest
 import support_official as tiny
 from support_pretrained import model_hub  # noqa: F401
 
@@ -11,6 +12,7 @@ assert open(hf_hub_download("a/b", "model.safetensors")).read() == "first"
 """
 
 
+@pytest.mark.long
 def test_main_is_the_commit_that_was_pinned_once_approved(model_hub, tmp_path):  # noqa: F811
     commit = model_hub.commit("a/b", {"model.safetensors": b"first"})
     report = tiny.run(tmp_path, before=LOADS)

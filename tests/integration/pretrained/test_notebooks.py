@@ -48,6 +48,7 @@ def release(hub, name, model, place):
     hub.commit(name, place)
 
 
+@pytest.mark.long
 def test_a_sentence_encoder_from_the_real_hub_is_probed(tmp_path, monkeypatch):
     if "models" not in ALLOW:
         pytest.skip("needs the Hugging Face hub: set REPRO_NB_ALLOW=models")

@@ -88,6 +88,7 @@ def test_a_model_fills_the_slot_only_if_nothing_that_it_reads_is_made_up(tmp_pat
     assert "a loss of its own" in units["Penalised"].evidence
 
 
+@pytest.mark.long
 def test_the_slots_for_nodes_and_for_flat_examples(tmp_path):
     rows = "".join(f"| {name} (ours) | 81.0 | 70.0 |\n" for name in ("Hop", "Lone", "Flat"))
     (tmp_path / "paper.md").write_text(

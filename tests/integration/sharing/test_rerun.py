@@ -66,6 +66,7 @@ def test_stored_results_decide_nothing(sent, tmp_path):
     assert (report.attempts, report.test_looks) == (2, 1)
 
 
+@pytest.mark.long
 def test_an_agents_units_are_graded_apart_and_approved_anew(tmp_path, monkeypatch):
     folder = study(tmp_path / "sender", DATA, EVALUATION, METHOD)
     repro_nb.approve(folder)

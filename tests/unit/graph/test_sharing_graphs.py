@@ -137,6 +137,7 @@ for number in range(20):
 """
 
 
+@pytest.mark.long
 def test_two_writers_one_reader_and_a_kill_lose_nothing_finished(home):
     def write(*arguments):
         command = [sys.executable, "-c", WRITER, *arguments]

@@ -116,6 +116,7 @@ def test_a_blind_run_of_a_known_papers_text_uses_only_the_reader(tmp_path):
     assert sources == ["stated", "default"]
 
 
+@pytest.mark.long
 def test_the_authors_code_on_one_dataset_outranks_a_protocol_stated_for_all(mirror, tmp_path):
     found = {
         (dataset, blind): repro_nb.load(

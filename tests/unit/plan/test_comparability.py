@@ -103,6 +103,7 @@ def test_a_smoke_run_is_reduced_also_where_the_paper_states_no_epochs(
     assert bool(Experiment(Folder(tmp_path / "run")).obstacles) == reduced
 
 
+@pytest.mark.long
 def test_captions_of_a_real_paper_reach_the_plan(mirror):
     claim = {"method": "Linear", "dataset": "ETTh1", "metric": "MSE"}
     univariate = plan("2205.13504", **claim, where={"table": 9, "horizon": 96})
